@@ -1,0 +1,1 @@
+"""The two papers' trackers behind one interface: arrays in, scores out."""

@@ -1,0 +1,35 @@
+"""Axis-aligned boxes in pixels."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+class Box(NamedTuple):
+    """Top-left corner and size. (0, 0) is the outer corner of the first pixel."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, x: float, y: float, width: float, height: float) -> Box:
+        """The box of this size whose centre is (x, y)."""
+        return cls(float(x - width / 2), float(y - height / 2), float(width), float(height))
+
+    @property
+    def center(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+def overlap(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
+    """Intersection over union of x, y, w, h boxes along the last axis; 0 where both are empty."""
+    a, b = np.asarray(first, np.float64), np.asarray(second, np.float64)
+    far = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    shared = np.maximum(far - np.maximum(a[..., :2], b[..., :2]), 0).prod(axis=-1)
+    union = a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared
+    return np.asarray(shared / np.maximum(union, np.finfo(np.float64).tiny))

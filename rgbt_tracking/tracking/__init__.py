@@ -1,0 +1,1 @@
+"""A target's life, written once for both algorithms."""
