@@ -1,0 +1,1 @@
+"""Where a target is, and how to point at it."""

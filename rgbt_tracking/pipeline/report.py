@@ -1,0 +1,46 @@
+"""What the pipeline gives out for one moment."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rgbt_tracking.guidance.bearing import Bearing, Vector
+from rgbt_tracking.rig.pair import Pair, Size
+from rgbt_tracking.tracking.track import Health, Track
+
+
+@dataclass(frozen=True)
+class Target:
+    """A track and where it is. What is unknown is None, as all of it is for a lost target."""
+
+    track: Track
+    bearing: Bearing | None = None
+    range: float | None = None  # metres along the ray
+
+    @property
+    def position(self) -> Vector | None:
+        """The box's centre in the optical frame, in metres."""
+        if self.bearing is None or self.range is None:
+            return None
+        return self.bearing.point_at(self.range)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Every target at one stamp. While both cameras are silent, `pair` has no images."""
+
+    stamp_ns: int
+    frame_id: str
+    pair: Pair
+    size: Size  # of the image that the boxes are in
+    primary_id: int  # 0 when there is no target
+    health: tuple[Health, Health]  # by `Camera`
+    targets: tuple[Target, ...]
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [target.track for target in self.targets]
+
+    @property
+    def primary(self) -> Target | None:
+        return next((each for each in self.targets if each.track.id == self.primary_id), None)
