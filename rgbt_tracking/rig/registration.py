@@ -2,20 +2,61 @@
 
 from __future__ import annotations
 
+import dataclasses
+import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from rgbt_tracking.rig.pair import Pair, Size, size_of
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.limits import MAX_FRAME_SIDE
+from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.mapping import Mapping, Matrix, scaling
+from rgbt_tracking.rig.pair import Camera, Pair, Size, size_of
 from rgbt_tracking.settings import Settings, setting
 
 
 @dataclass(frozen=True)
 class RegistrationSettings(Settings):
     homography: tuple[float, ...] = setting(
-        (), "Row-major 3x3 matrix from thermal pixels to colour pixels.", length=9
+        (),
+        "Row-major 3x3 matrix from thermal pixels to colour pixels. It overrides the CameraInfos.",
+        length=9,
+        low=-1e12,
+        high=1e12,
     )
+    image_sizes: tuple[float, ...] = setting(
+        (),
+        "The colour width and height, then the thermal's, that the homography was made for. "
+        "It is rescaled for images of other sizes.",
+        unit="px",
+        length=4,
+        low=1,
+        high=MAX_FRAME_SIDE,
+    )
+    rotation: tuple[float, ...] = setting(
+        (),
+        "Roll, pitch and yaw of the thermal camera from the colour camera, as in a URDF (pitch "
+        "down and yaw left are positive). Used with the two CameraInfos; unset, they are parallel.",
+        unit="rad",
+        length=3,
+        low=-2 * math.pi,
+        high=2 * math.pi,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.homography:
+            matrix = np.reshape(self.homography, (3, 3))
+            strengths = np.linalg.svd(matrix, compute_uv=False)
+            if strengths[2] <= 1e-11 * strengths[0] or abs(matrix[2, 2]) <= 1e-11 * strengths[0]:
+                raise InputError("registration.homography is singular: it maps no image to another")
+        if self.rotation and _optical_rotation(*self.rotation)[2, 2] < 0.5:
+            raise InputError(
+                "registration.rotation turns the cameras over 60 degrees apart; "
+                "it is in radians, about forward, left and up"
+            )
 
 
 class Registration:
@@ -26,40 +67,91 @@ class Registration:
 
     def __init__(self, settings: RegistrationSettings) -> None:
         self._settings = settings
+        self._models: list[CameraModel | None] = [None, None]
         self.color_size: Size | None = None
         self.thermal_size: Size | None = None
+        self._rebuild()
+
+    def configure(self, settings: RegistrationSettings) -> None:
+        self._settings = settings
+        self._rebuild()
+
+    def set_model(self, camera: Camera, model: CameraModel | None) -> None:
+        if model != self._models[camera]:
+            self._models[camera] = model
+            self._rebuild()
 
     def observe(self, pair: Pair) -> None:
         """Note the image sizes, which outlast a camera's silence."""
-        if pair.color is not None:
-            self.color_size = size_of(pair.color)
-        if pair.thermal is not None:
-            self.thermal_size = size_of(pair.thermal)
+        color = self.color_size if pair.color is None else size_of(pair.color)
+        thermal = self.thermal_size if pair.thermal is None else size_of(pair.thermal)
+        if (color, thermal) != (self.color_size, self.thermal_size):
+            self.color_size, self.thermal_size = color, thermal
+            self._rebuild()
 
     @property
     def calibrated(self) -> bool:
-        return bool(self._settings.homography)
+        return bool(self._settings.homography) or self._lenses is not None
 
     @property
     def size(self) -> Size | None:
         """The size of the image that tracks live in."""
         return self.color_size or self.thermal_size
 
-    def affine_at(self, x: float, y: float) -> NDArray[np.float64]:
+    @property
+    def matrix(self) -> Matrix:
+        """The homography from track pixels to thermal pixels, without the lenses' distortion."""
+        return self._mapping.matrix
+
+    def affine_at(self, x: float, y: float) -> Matrix:
         """The 2x3 map from track pixels to thermal pixels that holds near track pixel (x, y)."""
-        matrix = self._to_thermal()
-        u, v, w = matrix @ (x, y, 1.0)
-        slope = (matrix[:2, :2] - np.outer((u / w, v / w), matrix[2, :2])) / w
-        return np.column_stack([slope, (u / w, v / w) - slope @ (x, y)])
+        forward = self._mapping.forward
+        (u, v), right, below = forward(x, y), forward(x + 1, y), forward(x, y + 1)
+        a, b, c, d = right[0] - u, below[0] - u, right[1] - v, below[1] - v
+        return np.array([[a, b, u - a * x - b * y], [c, d, v - c * x - d * y]])
+
+    def to_thermal(self, x: float, y: float) -> tuple[float, float]:
+        """The thermal pixel that shows track pixel (x, y)."""
+        return self._mapping.forward(x, y)
 
     def from_thermal(self, x: float, y: float) -> tuple[float, float]:
         """The track pixel that shows thermal pixel (x, y)."""
-        u, v, w = np.linalg.solve(self._to_thermal(), (x, y, 1.0))
-        return u / w, v / w
+        return self._mapping.backward(x, y)
 
-    def _to_thermal(self) -> NDArray[np.float64]:
-        if self.color_size is None or self.thermal_size is None:
-            return np.eye(3)
-        if self.calibrated:
-            return np.linalg.inv(np.reshape(self._settings.homography, (3, 3)))
-        return np.diag([*np.divide(self.thermal_size, self.color_size), 1.0])
+    def _rebuild(self) -> None:
+        settings, color, thermal = self._settings, self.color_size, self.thermal_size
+        color_model = _fitted(self._models[Camera.COLOR], color)
+        thermal_model = _fitted(self._models[Camera.THERMAL], thermal)
+        self._lenses = (color_model, thermal_model) if color_model and thermal_model else None
+        if color is None or thermal is None:
+            self._mapping = Mapping(np.eye(3), (1, 1))
+        elif settings.homography:
+            matrix = np.reshape(settings.homography, (3, 3)) / settings.homography[8]
+            if sizes := settings.image_sizes:
+                matrix = scaling(sizes[:2], color) @ matrix @ scaling(thermal, sizes[2:])
+            self._mapping = Mapping(np.linalg.inv(matrix), thermal)
+        elif self._lenses:
+            rotation = _optical_rotation(*(settings.rotation or (0, 0, 0)))
+            self._mapping = Mapping.between(*self._lenses, rotation.T)
+        else:
+            self._mapping = Mapping(scaling(color, thermal), thermal)
+
+
+def _optical_rotation(roll: float, pitch: float, yaw: float) -> Matrix:
+    """From the thermal's rays to the colour's. Forward, left and up are optical z, -x and -y."""
+    turns = [(0.0, -yaw, 0.0), (-pitch, 0.0, 0.0), (0.0, 0.0, roll)]
+    about_up, about_left, about_forward = (cv2.Rodrigues(np.array(t, float))[0] for t in turns)
+    return np.asarray(about_up @ about_left @ about_forward, np.float64)
+
+
+def _fitted(model: CameraModel | None, size: Size | None) -> CameraModel | None:
+    """The model for images of this size; None if it was made for another shape."""
+    if model is None or size is None:
+        return None
+    scale = size[0] / model.size[0]
+    if abs(model.size[1] * scale - size[1]) > 3:  # telemetry rows may have been dropped
+        return None
+    (fx, fy), (cx, cy) = model.focal, model.center
+    return dataclasses.replace(
+        model, size=size, focal=(fx * scale, fy * scale), center=(cx * scale, cy * scale)
+    )

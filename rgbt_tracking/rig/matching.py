@@ -1,0 +1,128 @@
+"""Which frames belong together, while time only rises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rgbt_tracking.rig.clock import Clock
+from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.pair import Camera, Pair
+from rgbt_tracking.rig.stream import Stream, Timed
+
+GRACE_NS = 500 * 10**6  # how long the first camera waits for the second to start
+SILENCE_NS = 250 * 10**6
+MAX_LAG_NS = 1200 * 10**6
+SAME_MOMENT_NS = 2 * 10**6
+
+
+@dataclass(frozen=True)
+class Paired:
+    """A pair to track. `stamp_ns` is the output's, and `frames` are indexed by `Camera`."""
+
+    pair: Pair
+    stamp_ns: int
+    frames: tuple[Frame | None, Frame | None]
+    jumped_back: bool = False
+
+    @classmethod
+    def of(cls, driver: Frame, time_ns: int, other: Frame | None, lag_ns: int = 0) -> Paired:
+        image, stamp, lag = other.image if other else None, time_ns / 1e9, lag_ns / 1e9
+        if driver.camera == Camera.COLOR:
+            return cls(Pair(driver.image, image, stamp, 0.0, lag), driver.stamp_ns, (driver, other))
+        return cls(Pair(image, driver.image, stamp, lag, 0.0), max(time_ns, 0), (other, driver))
+
+
+class Matcher:
+    """Gives each frame of the faster camera the nearest frame of the other.
+
+    Each camera's stamps time the other's silence, so the result depends on the order in which
+    frames arrive and not on how fast they are played.
+    """
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.streams = (Stream(), Stream())
+        self.driver = Camera.COLOR
+        self._faster = Camera.COLOR
+        self._starting = True
+        self._done_ns: int | None = None  # the last output's time, on the colour clock
+        self._previous: Timed | None = None  # the frame that drove it
+        self._behind_ns = 0  # how far the other camera's last frame trailed the driver's on arrival
+
+    def add(self, timed: Timed) -> list[Paired]:
+        """The pairs that this frame makes due."""
+        camera = timed.frame.camera
+        stream, other = self.streams[camera], self.streams[1 - camera]
+        other.quiet_ns += stream.append(timed)
+        self.clock.observe(timed, stream.unstamped or other.unstamped)
+        if self._starting and not other.frames and other.quiet_ns < GRACE_NS:
+            return []
+        self._starting = False
+        self._choose_driver()
+        if camera != self.driver:
+            self._behind_ns = self._time(other.newest) - self._time(timed)
+        return self._due(patient=True)
+
+    def flush(self) -> list[Paired]:
+        """The pairs that were waiting for a frame of the other camera."""
+        if not any(stream.frames for stream in self.streams):
+            return []
+        self._starting = False
+        self._choose_driver()
+        return self._due(patient=False)
+
+    def silent(self, camera: int) -> bool:
+        stream = self.streams[camera]
+        patience_ns = max(SILENCE_NS, 2.5 * (stream.period_ns or SILENCE_NS))
+        return not stream.frames or stream.quiet_ns > patience_ns
+
+    def _choose_driver(self) -> None:
+        color, thermal = (stream.period_ns for stream in self.streams)
+        if color and thermal:
+            margin = 0.9 if self._faster == Camera.THERMAL else 0.8  # so jitter can't flip it
+            self._faster = Camera.THERMAL if thermal < margin * color else Camera.COLOR
+        self.driver = Camera(1 - self._faster) if self.silent(self._faster) else self._faster
+
+    def _due(self, patient: bool) -> list[Paired]:
+        frames = self.streams[self.driver].frames
+        due = []
+        for timed in list(frames):
+            time_ns = self._time(timed)
+            if timed is self._previous or (self._done_ns is not None and time_ns <= self._done_ns):
+                continue
+            if patient and timed is frames[-1] and self._partner_is_imminent(time_ns):
+                break
+            due.append(self._paired(timed, time_ns))
+            self._done_ns, self._previous = time_ns, timed
+        if self._previous and self._previous.frame.camera == self.driver:
+            self.streams[self.driver].nearest(self._previous.time_ns)
+        return due
+
+    def _partner_is_imminent(self, time_ns: int) -> bool:
+        """Whether the other camera took a frame at this moment, and will deliver it next."""
+        if self.silent(1 - self.driver):
+            return False
+        other = self.streams[1 - self.driver]
+        period_ns = self.streams[self.driver].period_ns
+        ahead_ns = time_ns - self._time(other.newest)
+        if period_ns is None or ahead_ns <= SAME_MOMENT_NS or self._behind_ns > period_ns / 2:
+            return False
+        other_period_ns = other.period_ns or period_ns
+        if other_period_ns < 1.5 * period_ns and abs(self._behind_ns) <= SAME_MOMENT_NS:
+            return True  # in lockstep, however uneven the stamps are
+        frames_ahead = max(1, round(ahead_ns / other_period_ns))
+        return abs(ahead_ns - frames_ahead * other_period_ns) < period_ns / 4
+
+    def _paired(self, timed: Timed, time_ns: int) -> Paired:
+        camera = 1 - self.driver
+        if not self.silent(camera):
+            offset_ns = self.clock.offset_ns if camera == Camera.THERMAL else 0
+            partner = self.streams[camera].nearest(time_ns + offset_ns)
+            lag_ns = time_ns - self._time(partner)
+            if abs(lag_ns) <= MAX_LAG_NS:
+                return Paired.of(timed.frame, time_ns, partner.frame, lag_ns)
+        return Paired.of(timed.frame, time_ns, None)
+
+    def _time(self, timed: Timed) -> int:
+        """On the colour camera's clock."""
+        return timed.time_ns - (self.clock.offset_ns if timed.frame.camera == Camera.THERMAL else 0)
