@@ -1,0 +1,47 @@
+"""The executables. Light, so that signals and threads are settled before NumPy and ROS load."""
+
+from __future__ import annotations
+
+import importlib
+import signal
+import sys
+import threading
+from functools import partial
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.process import tune_process
+
+
+def run(name: str) -> int:
+    """Spin the node in module `name` (`gimbal_node` holds `GimbalNode`) until a signal comes."""
+    stop = threading.Event()
+    # rclpy's own handlers would end the context before a node could publish its last word.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    tune_process()
+    from rgbt_tracking.nodes.session import ros_session, spin
+
+    try:
+        module = importlib.import_module(f"rgbt_tracking.nodes.{name}")
+        with ros_session(sys.argv):
+            node = getattr(module, name.title().replace("_", ""))()
+            try:
+                spin(node, until=stop.is_set)
+            finally:
+                node.destroy_node()
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    finally:
+        # Python restores the default, fatal handlers while it shuts down.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+    return 0
+
+
+tracker_node = partial(run, "tracker_node")
+gimbal_node = partial(run, "gimbal_node")
+detections_node = partial(run, "detections_node")
+
+if __name__ == "__main__":
+    sys.exit(run(sys.argv.pop(1)))

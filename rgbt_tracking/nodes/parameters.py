@@ -1,0 +1,81 @@
+"""A node's ROS parameters, made from a `Settings` declaration."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.settings import Declaration, Settings
+
+S = TypeVar("S", bound=Settings)
+
+ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+
+
+class Parameters(Generic[S]):
+    """Declares every setting on `node`, and keeps `settings` current.
+
+    `on_change` gets the new settings before they take effect, and may refuse with InputError.
+    """
+
+    def __init__(
+        self, node: Node, defaults: S, on_change: Callable[[S], None] = lambda _: None
+    ) -> None:
+        self._on_change = on_change
+        self._names = {name for name, _, _ in defaults.entries()}
+        given = node._parameter_overrides  # rclpy has no public view of undeclared ones
+        self.settings = defaults.updated(self._ours(list(given.values())))
+        for name in given.keys() - self._names:
+            if not name.startswith(ROS_OWN):
+                try:
+                    defaults.updated({name: None})
+                except InputError as error:  # not fatal: a `/**` section serves other nodes too
+                    node.get_logger().warning(f"Ignoring {error}")
+        for name, declaration, value in self.settings.entries():
+            plain = list(value) if isinstance(value, tuple) else value
+            node.declare_parameter(name, plain, _describe(declaration), ignore_override=True)
+        node.add_on_set_parameters_callback(self._set)
+
+    def _ours(self, parameters: list[Parameter]) -> dict[str, Any]:
+        # An empty list reaches us as no value at all.
+        return {
+            p.name: () if p.value is None else p.value for p in parameters if p.name in self._names
+        }
+
+    def _set(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            settings = self.settings.updated(self._ours(parameters))
+            if settings != self.settings:
+                self._on_change(settings)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+
+def _describe(declaration: Declaration) -> ParameterDescriptor:
+    unit = f" [{declaration.unit}]" if declaration.unit else ""
+    descriptor = ParameterDescriptor(
+        description=declaration.help + unit,
+        additional_constraints=", ".join(declaration.choices),
+        dynamic_typing=True,  # users write 1 for 1.0; the declaration checks the type
+    )
+    low, high = declaration.low, declaration.high
+    if math.isfinite(low) and math.isfinite(high):
+        if type(declaration.default) is int:
+            descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high))]
+        elif type(declaration.default) is float:
+            limits = FloatingPointRange(from_value=float(low), to_value=float(high))
+            descriptor.floating_point_range = [limits]
+    return descriptor

@@ -1,0 +1,70 @@
+"""Setting up and starting the processes that nodes run in."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rgbt_tracking.installed import shipped
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+TRIM_THRESHOLD, MMAP_THRESHOLD = 256 << 20, 32 << 20
+
+
+def tune_process() -> None:
+    """Call before NumPy is imported: one thread for the maths, and reuse of image-sized blocks."""
+    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
+    # By default glibc maps every image afresh, and faulting its pages in outweighs the tracking.
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD)
+    libc.mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD)
+
+
+def use_shared_memory() -> None:
+    """Give this process and its children the shipped DDS profile, unless the user has their own."""
+    profile = str(shipped("config/shared_memory.xml"))
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", profile)
+
+
+def isolate() -> None:
+    """Keep this process and its children away from any robot: own domain, this machine only."""
+    users = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+    domains = [domain for domain in range(50, 100) if domain != users]
+    os.environ["ROS_DOMAIN_ID"] = str(domains[os.getpid() % len(domains)])
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
+        os.environ.pop(name, None)
+
+
+def node_command(
+    name: str, parameters: Mapping[str, Any] | None = None, ros_args: Sequence[str] = ()
+) -> list[str]:
+    """The command line that runs a node of this package."""
+    command = [sys.executable, "-m", "rgbt_tracking.nodes.main", name, "--ros-args", *ros_args]
+    for key, value in (parameters or {}).items():
+        command += ["-p", f"{key}:={json.dumps(value)}"]
+    return command
+
+
+@contextmanager
+def running(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[Any]]:
+    """A child process that is stopped on the way out. `options` are Popen's."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                process.kill()

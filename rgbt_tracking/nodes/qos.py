@@ -1,0 +1,15 @@
+"""Named QoS profiles."""
+
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+
+# Results and commands. A reliable publisher serves both kinds of subscriber.
+RELIABLE = QoSProfile(depth=10, reliability=ReliabilityPolicy.RELIABLE)
+
+# Small inputs. A best-effort subscriber hears both kinds of publisher.
+BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+
+def image_qos(reliable: bool = True) -> QoSProfile:
+    """Deep enough to see, and so to count, the frames that pass while a node is busy."""
+    policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+    return QoSProfile(depth=5, reliability=policy)
