@@ -7,12 +7,22 @@ from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 
+import numpy as np
+
+from rgbt_tracking.rig.mapping import Matrix
+from rgbt_tracking.rig.movement import Movement
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.stream import Timed
 from rgbt_tracking.settings import Settings, setting
 
 LONGEST_DELIVERY_NS = 10**9  # stamps further apart than this on arrival are on different clocks
+CANDIDATES = np.arange(-66, 67) / 60  # s from the anchor
+NEAR = 0.15  # s by which two cameras' delivery times commonly differ
+NEGLIGIBLE = 0.05  # s
+FEWEST_CHANGES = 3
+DOUBTS_PER_CHECK = 5  # trying every shift is dear
+SIGNIFICANT = 3.0  # standard errors
 
 
 @dataclass(frozen=True)
@@ -36,13 +46,22 @@ class Basis(Enum):
 
 
 class Clock:
+    """Trusts the stamps until arrival times or shared movement prove them wrong.
+
+    Arrival times alone can't tell a sub-second offset from late delivery. Movement alone can't
+    tell it from misalignment, which also puts a moving thing in one place at two times. So a
+    correction needs the movement, and either arrivals that agree or no shift that does as well.
+    """
+
     def __init__(self, settings: ClockSettings, registration: Registration | None) -> None:
-        self._settings = settings
+        self._measure = settings.measure
+        self._registration = registration
         self._given_ns = round(settings.offset * 1e9)
-        self.offset_ns = self._given_ns
-        self.basis = Basis.STAMPS
         self._previous: Timed | None = None
-        self._skews: deque[int] = deque(maxlen=9)
+        self._origin_ns: int | None = None
+        self._doubts = 0
+        self._skews: deque[tuple[int, int]] = deque(maxlen=9)
+        self._anchor_at(self._given_ns, Basis.STAMPS)
 
     @property
     def offset(self) -> float:
@@ -50,12 +69,76 @@ class Clock:
 
     def observe(self, timed: Timed, unstamped: bool) -> None:
         previous, self._previous = self._previous, timed
-        if not self._settings.measure or not previous:
+        camera = timed.frame.camera
+        if self._measure and previous and previous.frame.camera != camera:
+            self._compare_arrivals(previous, timed, unstamped)
+        if not self._skews:
             return
-        if previous.frame.camera != timed.frame.camera:
-            waited_ns = round((timed.frame.received - previous.frame.received) * 1e9)
-            skew = timed.time_ns - previous.time_ns - waited_ns
-            self._skews.append(skew if timed.frame.camera == Camera.THERMAL else -skew)
-            skew = statistics.median_low(self._skews)
-            if abs(skew - self.offset_ns) > LONGEST_DELIVERY_NS:
-                self.offset_ns, self.basis = skew, Basis.ARRIVAL
+        if self._origin_ns is None:
+            self._origin_ns = timed.time_ns - (self._anchor_ns if camera == Camera.THERMAL else 0)
+        time_ns = timed.time_ns - self._origin_ns - self._anchor_ns * (camera == Camera.THERMAL)
+        if (
+            self._movement.add(camera, time_ns / 1e9, timed.frame.image)
+            and camera == Camera.THERMAL
+        ):
+            self._compare_movement()
+
+    def _anchor_at(self, anchor_ns: int, basis: Basis) -> None:
+        """Start again from this offset. Movement is searched for a second either side of it."""
+        self._anchor_ns = self.offset_ns = anchor_ns
+        self._anchor_basis = self.basis = basis
+        self._movement = Movement(self._registration)
+
+    def _compare_arrivals(self, previous: Timed, timed: Timed, unstamped: bool) -> None:
+        """The skew is the offset that there would be if both cameras delivered equally fast."""
+        sign = 1 if timed.frame.camera == Camera.THERMAL else -1
+        apart_ns = timed.time_ns - previous.time_ns
+        waited_ns = round((timed.frame.received - previous.frame.received) * 1e9)
+        self._skews.append((sign * apart_ns, sign * (apart_ns - waited_ns)))
+        skew_ns = statistics.median_low(exact for _, exact in self._skews)
+        tolerance_ns = NEGLIGIBLE * 1e9 if unstamped else LONGEST_DELIVERY_NS
+        if self._anchor_basis == Basis.ARRIVAL and abs(skew_ns - self._given_ns) < tolerance_ns / 2:
+            self._anchor_at(self._given_ns, Basis.STAMPS)
+        elif abs(skew_ns - self._anchor_ns) > tolerance_ns:
+            self._anchor_at(skew_ns, Basis.ARRIVAL)
+
+    def _compare_movement(self) -> None:
+        likeness = self._movement.likeness(CANDIDATES)
+        counts = np.isfinite(likeness).sum(axis=0)
+        # Padding the count favours the offsets that more changes speak for.
+        best = int(np.argmax(np.nansum(likeness, axis=0) / (counts + FEWEST_CHANGES)))
+        found, current = float(CANDIDATES[best]), (self.offset_ns - self._anchor_ns) / 1e9
+        if abs(found - current) < NEGLIGIBLE / 2:
+            return
+        # The skew by arrival order alone, which a replay reproduces exactly.
+        skew = (statistics.median_low(rough for rough, _ in self._skews) - self._anchor_ns) / 1e9
+        if abs(found) <= NEGLIGIBLE:
+            if _stands_out(likeness, found, current):
+                self.offset_ns, self.basis = self._anchor_ns, self._anchor_basis
+            return
+        refining = self.basis == Basis.MOTION and abs(found - current) < NEAR
+        if not _stands_out(likeness, found, 0.0 if refining else current):
+            return
+        arrivals_agree = abs(found - skew) < NEAR and (
+            abs(skew) > NEAR or self._anchor_basis == Basis.ARRIVAL
+        )
+        if arrivals_agree or self._no_shift_explains(likeness, found, current):
+            self.offset_ns, self.basis = self._anchor_ns + round(found * 1e9), Basis.MOTION
+
+    def _no_shift_explains(self, likeness: Matrix, found: float, current: float) -> bool:
+        """Whether `found` beats the current offset however far that one's view is shifted."""
+        self._doubts += 1
+        if self._doubts % DOUBTS_PER_CHECK or len(likeness) < 5 * FEWEST_CHANGES:
+            return False
+        rival = self._movement.likeness_by_shift(current).max()
+        return bool(self._movement.likeness_by_shift(found)[0, 0] > 1.4 * rival)
+
+
+def _stands_out(likeness: Matrix, offset: float, rival: float) -> bool:
+    """Whether the changes are significantly more alike at `offset` than at `rival` (Welch's t)."""
+    columns = (likeness[:, np.abs(CANDIDATES - at).argmin()] for at in (offset, rival))
+    first, second = (column[np.isfinite(column)] for column in columns)
+    if min(len(first), len(second)) < FEWEST_CHANGES:
+        return False
+    error = np.sqrt(first.var(ddof=1) / len(first) + second.var(ddof=1) / len(second))
+    return bool(first.mean() - max(second.mean(), 0) > SIGNIFICANT * error)

@@ -25,6 +25,7 @@ _BY_HEALTH = {
     "NOISY": ("is mostly noise", "lower the gain, and check the encoding that the driver names"),
     "FROZEN": ("has frozen", "a shutter passes in seconds; otherwise restart the driver"),
 }
+_TELEMETRY_SENSORS = ((80, 60), (160, 120), (320, 256), (640, 512))
 _CALIBRATE = "record some movement, run `rgbt calibrate BAG --out rig.yaml`, and load that file"
 
 
@@ -144,11 +145,10 @@ def _about_thermal_pixels(frame: Frame) -> Iterator[Finding]:
     if width * 3 == height * 2 and width in (256, 384):
         fix = "load the preset config/infiray.yaml, which sets thermal.stacked"
         yield Finding(Level.WARN, Camera.THERMAL, f"{seen}, a picture stacked on its data", fix)
-    elif (width, height - height % 4) in ((80, 60), (160, 120), (320, 256), (640, 512)):
-        if height % 4:
-            preset = "lepton" if width <= 160 else "boson"
-            fix = f"load the preset config/{preset}.yaml, which sets thermal.telemetry"
-            yield Finding(Level.WARN, Camera.THERMAL, f"{seen}, so it has telemetry rows", fix)
+    elif height % 4 and (width, height - height % 4) in _TELEMETRY_SENSORS:
+        preset = "lepton" if width <= 160 else "boson"
+        fix = f"load the preset config/{preset}.yaml, which sets thermal.telemetry"
+        yield Finding(Level.WARN, Camera.THERMAL, f"{seen}, so it has telemetry rows", fix)
     if frame.image.itemsize == 1 and declared.startswith(("mono16", "16", "32")):
         problem = "compression has cut the thermal image to 8 bits, and its depth is lost"
         fix = "set the compressed publisher's format to png, or use the raw topic"
