@@ -1,0 +1,1 @@
+"""Yun et al.'s compressive time-space Kalman fusion tracker."""

@@ -1,0 +1,69 @@
+"""Graph-Struck for any number of cameras."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rgbt_tracking.algorithms.graph_struck.graph import PatchGraph
+from rgbt_tracking.algorithms.graph_struck.histograms import GRID, histogram_lattice, patches_at
+from rgbt_tracking.algorithms.graph_struck.model import CameraModel
+from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
+from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats, Scores, Windows
+
+FIRST_GRAPH_STEPS = 8
+PWRATE = 0.3
+
+
+class GraphStruck:
+    """Scores equation 4's descriptor: patch histograms, weighed by patch and by camera."""
+
+    def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
+        self._settings = settings
+        self._graph = PatchGraph(cameras, settings)
+        self._models: dict[int, CameraModel] = {}
+        self._lessons = 0
+        self.patch_weights = np.full((GRID, GRID), 0.5, np.float32)
+
+    @property
+    def camera_priors(self) -> Sequence[float]:
+        return self._graph.camera_weights
+
+    def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
+        column = self.patch_weights.reshape(-1, 1)
+        by_camera = [
+            None if window is None else self._models[camera].score(histogram_lattice(window), column)
+            for camera, window in enumerate(windows)
+        ]
+        weighted = [
+            np.float32(weight) * scores
+            for weight, scores in zip(weights, by_camera, strict=True)
+            if scores is not None
+        ]
+        return Scores(sum(weighted[1:], weighted[0]), by_camera)
+
+    def learn(self, windows: Windows, weights: Sequence[float]) -> None:
+        lattices = {
+            camera: histogram_lattice(window)
+            for camera, window in enumerate(windows)
+            if window is not None
+        }
+        if self._lessons % self._settings.graph_interval == 0:
+            self._weigh_patches(lattices)
+        self._lessons += 1
+        for camera, lattice in lattices.items():
+            if camera not in self._models:
+                self._models[camera] = CameraModel(lattice.shape[2], self._settings)
+            self._models[camera].learn(lattice, self.patch_weights.reshape(-1, 1))
+
+    def _weigh_patches(self, lattices: dict[int, Floats]) -> None:
+        nodes = {}
+        for camera, lattice in lattices.items():
+            row, column = ((cells + 1 - BOX // STRIDE) // 2 for cells in lattice.shape[:2])
+            nodes[camera] = np.ascontiguousarray(patches_at(lattice, row, column, ring=1).T)
+        for _ in range(1 if self._lessons else FIRST_GRAPH_STEPS):
+            self._graph.step(nodes)
+        if self._settings.patch_weights:
+            rate = PWRATE if self._lessons else 1
+            self.patch_weights = (1-rate)*self.patch_weights + rate*self._graph.patch_weights

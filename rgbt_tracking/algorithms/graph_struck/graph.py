@@ -1,0 +1,141 @@
+"""The weighted sparse representation graph (equation 9), solved by ADMM (equation 12).
+
+Nodes are the box's patches and a ring of background patches around them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from rgbt_tracking.algorithms.graph_struck.histograms import GRID
+from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
+from rgbt_tracking.algorithms.interface import Floats
+
+SIDE = GRID + 2
+NODES = SIDE * SIDE
+FIRST_PENALTY, PENALTY_GROWTH, LAST_PENALTY = 0.1, 2.0, 10.0
+_IDENTITY = np.eye(NODES, dtype=np.float32)
+_ROWS = np.arange(NODES)[:, None]
+
+
+def _seeds() -> Floats:
+    """q: the box's core less the ring, each summing to 1 so that the sigmoid doesn't saturate."""
+    seeds = np.full((SIDE, SIDE), -1 / (NODES - GRID**2), np.float32)
+    seeds[1:-1, 1:-1] = 0
+    seeds[2:-2, 2:-2] = 1 / (GRID - 2) ** 2
+    return seeds.ravel()
+
+
+def _adjacency() -> Floats:
+    places = np.indices((SIDE, SIDE)).reshape(2, NODES, 1)
+    adjacent = np.abs(places - places.transpose(0, 2, 1)).max(axis=0) == 1
+    return np.asarray(adjacent / adjacent.sum(axis=1, keepdims=True), np.float32)
+
+
+SEEDS, ADJACENCY = _seeds(), _adjacency()
+
+
+def shrink_columns(matrix: Floats, amount: float) -> Floats:
+    """The l2,1 proximal operator."""
+    norms = np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+    return matrix * (np.maximum(norms - amount, 0) / np.maximum(norms, 1e-12))
+
+
+def nearest_on_simplex(costs: Floats, neighbours: int) -> Floats:
+    """Each row of -costs, projected onto the simplex over its cheapest `neighbours` entries."""
+    nearest = np.argpartition(costs, neighbours - 1, axis=1)[:, :neighbours]
+    kept = costs[_ROWS, nearest]
+    kept -= kept.min(axis=1, keepdims=True)
+    levels = (1 + np.sort(kept, axis=1).cumsum(axis=1)) / np.arange(1, neighbours + 1)
+    projected = np.zeros_like(costs)
+    projected[_ROWS, nearest] = np.maximum(levels.min(axis=1, keepdims=True) - kept, 0)
+    return projected
+
+
+def laplacian(affinity: Floats) -> Floats:
+    symmetric = (affinity + affinity.T) * np.float32(-0.5)
+    symmetric.flat[:: NODES + 1] -= symmetric.sum(axis=1)
+    return symmetric
+
+
+def _inverse(positive_definite: Floats) -> Floats:
+    return np.asarray(cv2.invert(positive_definite, flags=cv2.DECOMP_CHOLESKY)[1])
+
+
+class PatchGraph:
+    """The solver's state. It carries over between frames, so one step a frame keeps it current."""
+
+    def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
+        self._settings = settings
+        shape = (cameras, NODES, NODES)
+        self.codes = np.zeros(shape, np.float32)  # Z
+        self.smooth_codes = np.zeros(shape, np.float32)  # P
+        self.sparse_codes = np.zeros(shape, np.float32)  # Q
+        self.smooth_dual = np.zeros(shape, np.float32)  # Y1
+        self.sparse_dual = np.zeros(shape, np.float32)  # Y2
+        self.noise: dict[int, Floats] = {}  # E
+        self.camera_weights = [1.0] * cameras  # r
+        self.affinity = ADJACENCY  # A
+        self.foreground = SEEDS  # s
+        self.penalty = FIRST_PENALTY  # mu
+        self._laplacian = laplacian(self.affinity)
+
+    @property
+    def patch_weights(self) -> Floats:
+        """s-hat for the box's patches, shape (GRID, GRID)."""
+        inner = self.foreground.reshape(SIDE, SIDE)[1:-1, 1:-1]
+        return 0.5 + 0.5 * np.tanh(0.5 * self._settings.sigmoid_slope * inner)
+
+    def step(self, patches: Mapping[int, Floats]) -> None:
+        """One iteration. `patches` holds X, shape (features, NODES), for the cameras that see."""
+        settings, penalty = self._settings, self.penalty
+        residuals = {camera: self._fit_codes(camera, data) for camera, data in patches.items()}
+        # Gamma follows the residuals, so r stays in a useful range whatever the features' scale.
+        balance = sum(residuals.values()) / len(residuals) + 1e-6
+        for camera, residual in residuals.items():
+            self.camera_weights[camera] = 2 * balance / (residual + 2 * balance)
+
+        shape = self.codes.shape
+        smoother = _inverse(4 * settings.locality * self._laplacian + penalty * _IDENTITY)
+        smooth = (penalty * self.codes + self.smooth_dual).reshape(-1, NODES) @ smoother
+        sparse = (self.codes + self.sparse_dual / penalty).reshape(-1, NODES)
+        self.smooth_codes = smooth.reshape(shape)
+        self.sparse_codes = shrink_columns(sparse, settings.sparsity / penalty).reshape(shape)
+        if settings.learned_affinity:
+            self.affinity = nearest_on_simplex(self._edge_costs(smooth), settings.neighbours)
+            self._laplacian = laplacian(self.affinity)
+        system = 2 * settings.smoothness * self._laplacian + settings.seed_fit * _IDENTITY
+        self.foreground = np.asarray(
+            cv2.solve(system, settings.seed_fit * SEEDS, flags=cv2.DECOMP_CHOLESKY)[1]
+        ).ravel()
+
+        self.smooth_dual += penalty * (self.codes - self.smooth_codes)
+        self.sparse_dual += penalty * (self.codes - self.sparse_codes)
+        self.penalty = min(penalty * PENALTY_GROWTH, LAST_PENALTY)
+
+    def _fit_codes(self, camera: int, data: Floats) -> float:
+        """Update one camera's Z and E, and return its squared residual."""
+        fit = self.camera_weights[camera] ** 2
+        anchor = (self.smooth_codes[camera] + self.sparse_codes[camera]) / 2
+        anchor -= (self.smooth_dual[camera] + self.sparse_dual[camera]) / (2 * self.penalty)
+        # Woodbury: the paper's NODES x NODES inverse becomes a features x features one.
+        gram = data @ data.T
+        gram.flat[:: len(gram) + 1] += 2 * self.penalty / fit
+        misfit = data - self.noise.get(camera, 0) - data @ anchor
+        self.codes[camera] = anchor + data.T @ (_inverse(gram) @ misfit)
+        error = data - data @ self.codes[camera]
+        self.noise[camera] = shrink_columns(error, self._settings.noise_penalty / fit)
+        error -= self.noise[camera]
+        return float(np.vdot(error, error))
+
+    def _edge_costs(self, smooth: Floats) -> Floats:
+        """u, less a constant for each row, which the projection ignores."""
+        settings = self._settings
+        products = settings.locality * (smooth.T @ smooth)
+        products += np.outer(settings.smoothness * self.foreground, self.foreground)
+        costs = (products.diagonal() - 2 * products) / np.float32(settings.affinity_spread)
+        costs.flat[:: NODES + 1] = np.inf
+        return costs

@@ -1,0 +1,100 @@
+"""Colour and gradient histograms of every patch in a window.
+
+A pixel's votes for 8 bins are the 8 bytes of one uint64, so one look-up bins a pixel and one
+addition sums all bins. A pixel casts 15 votes at most, so a patch's 16 never overflow a byte.
+"""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats, Window
+
+BINS = 8
+GRID = 8  # patches along the box's side
+PATCH_STEP = BOX // GRID // STRIDE  # lattice cells from one patch to the next
+VOTES = 15
+STRONG_EDGE = 40.0  # grey levels across two pixels
+EDGE_POWER = 1.0
+EDGE_GAIN = 1.5
+CHROMA_GAIN = 1.0
+LUMA_GAIN = 1.0
+
+
+def _packed_votes(position: NDArray[np.float64], votes: NDArray[np.float64]) -> NDArray[np.uint64]:
+    """Split votes between the two bins on either side of a position, which wraps at BINS."""
+    lower = np.floor(position)
+    upper_votes = np.rint(votes * (position - lower))
+    table = np.zeros((position.size, BINS), np.uint8)
+    rows = np.arange(position.size)
+    table[rows, lower.astype(int) % BINS] = np.rint(votes) - upper_votes
+    table[rows, (lower.astype(int) + 1) % BINS] = upper_votes
+    return table.view(np.uint64).ravel()
+
+
+def _level_votes() -> NDArray[np.uint64]:
+    position = np.clip((np.arange(256) + 0.5) * BINS / 256 - 0.5, 0, BINS - 1)
+    return _packed_votes(position, np.full(256, float(VOTES)))
+
+
+def _gradient_votes() -> NDArray[np.uint64]:
+    """Indexed by 256 * (dy + 128) + (dx + 128)."""
+    dy, dx = np.mgrid[-128:128, -128:128].reshape(2, -1)
+    strength = np.minimum(np.hypot(dx, dy) / STRONG_EDGE, 1) ** EDGE_POWER
+    return _packed_votes(np.arctan2(dy, dx) * BINS / ORIENT, VOTES * strength)
+
+ORIENT = 2 * np.pi
+_LEVEL_VOTES = _level_votes()
+_GRADIENT_VOTES = _gradient_votes()
+
+
+def histogram_lattice(window: Window) -> Floats:
+    """Shape (rows, columns, features): the patch whose corner is pixel STRIDE * (column, row).
+
+    Features are square roots of bin shares, so a dot product is the Bhattacharyya coefficient.
+    """
+    height, width, channels = window.shape
+    planes = cv2.split(window)
+    dx = cv2.Sobel(planes[0], cv2.CV_8U, 1, 0, ksize=1, delta=128)
+    dy = cv2.Sobel(planes[0], cv2.CV_8U, 0, 1, ksize=1, delta=128)
+    votes = np.empty((channels + 1, height, width), np.uint64)
+    _GRADIENT_VOTES.take(cv2.merge([dx, dy]).view("<u2")[..., 0], out=votes[0], mode="clip")
+    for plane, out in zip(planes, votes[1:], strict=True):
+        _LEVEL_VOTES.take(plane, out=out, mode="clip")
+    rows = votes[:, ::2] + votes[:, 1::2]
+    rows = rows[:, :-1] + rows[:, 1:]
+    cells = rows[:, :, ::2] + rows[:, :, 1::2]
+    patches = np.empty((height // 2 - 1, width // 2 - 1, channels + 1), np.uint64)
+    np.add(cells[:, :, :-1], cells[:, :, 1:], out=patches.transpose(2, 0, 1))
+    shares = patches.view(np.uint8) * np.float32(1 / (16 * VOTES))
+    np.sqrt(shares, out=shares)
+    shares[..., :8] *= EDGE_GAIN
+    if LUMA_GAIN != 1: shares[..., 8:16] *= LUMA_GAIN
+    if CHROMA_GAIN != 1: shares[..., 16:] *= CHROMA_GAIN
+    return shares
+
+
+def patches_at(lattice: Floats, row: int, column: int, ring: int = 0) -> Floats:
+    """Shape (patches, features): the box at a lattice cell, with `ring` more patches all round."""
+    first, last = -ring * PATCH_STEP, (GRID + ring) * PATCH_STEP
+    block = lattice[
+        row + first : row + last : PATCH_STEP, column + first : column + last : PATCH_STEP
+    ]
+    return block.reshape(-1, lattice.shape[2])
+
+
+def correlate(lattice: Floats, patch_filters: Floats) -> Floats:
+    """The dot product of every box's patches with `patch_filters`, shape (patches, features)."""
+    rows, columns, features = lattice.shape
+    responses = patch_filters @ lattice.reshape(-1, features).T
+    reach, item = (GRID - 1) * PATCH_STEP, responses.itemsize
+    plane, line = rows * columns * item, columns * item
+    # Whole lattice rows are summed, as one long run is faster than many short ones.
+    length = (rows - reach) * columns
+    strides = (GRID * plane + PATCH_STEP * line, plane + PATCH_STEP * item, item)
+    shifted = np.ndarray((GRID, GRID, length - reach), np.float32, responses, 0, strides)
+    sums = np.empty(length, np.float32)
+    shifted.sum(axis=(0, 1), out=sums[: length - reach])
+    return sums.reshape(-1, columns)[:, : columns - reach]

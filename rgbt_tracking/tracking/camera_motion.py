@@ -1,0 +1,49 @@
+"""How far the whole picture moved between two frames, by phase correlation of thumbnails."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from rgbt_tracking.algorithms.interface import Floats
+from rgbt_tracking.tracking.camera_watch import THUMBNAIL_SIZE
+from rgbt_tracking.tracking.peaks import highest, refined
+
+_WIDTH, _HEIGHT = THUMBNAIL_SIZE
+_TAPER = np.sqrt(cv2.createHanningWindow(THUMBNAIL_SIZE, cv2.CV_32F))
+SMOOTH = 0.8
+
+
+def _passband() -> Floats:
+    """A smooth peak, moved to the middle. The finest detail is mostly noise and fixed pattern."""
+    y, x = np.mgrid[:_HEIGHT, :_WIDTH]
+    peak = np.exp(-((x - _WIDTH // 2) ** 2 + (y - _HEIGHT // 2) ** 2) / (2 * SMOOTH**2))
+    return np.asarray(cv2.dft(peak.astype(np.float32) / peak.size))
+
+
+_PASSBAND = _passband()
+
+
+class CameraMotion:
+    def __init__(self) -> None:
+        self._last: tuple[Floats, Floats] | None = None
+
+    def forget(self) -> None:
+        self._last = None
+
+    def measure(self, thumbnail: Floats) -> tuple[float, float, float]:
+        """The shift since the last call as shares of the frame, and its strength from 0 to 1."""
+        detail = thumbnail - cv2.blur(thumbnail, (5, 5))
+        # Keeping little more than the sign stops a few bright objects from outvoting the scene.
+        detail /= np.abs(detail) + (cv2.norm(detail, cv2.NORM_L1) / detail.size + 1e-20)
+        detail *= _TAPER
+        detail *= 1 / (cv2.norm(detail) + 1e-20)
+        spectrum = cv2.dft(detail)
+        last, self._last = self._last, spectrum
+        if last is None:
+            return 0.0, 0.0, 0.0
+        product = cv2.mulSpectrums(spectrum, last, 0, conjB=True)
+        response = cv2.idft(cv2.mulSpectrums(product, _PASSBAND, 0), flags=cv2.DFT_REAL_OUTPUT)
+        row, column = highest(response)
+        y, x = refined(response, row, column)
+        return x / _WIDTH - 0.5, y / _HEIGHT - 0.5, float(response[row, column]) / (2*np.pi*SMOOTH**2)

@@ -1,0 +1,62 @@
+"""Checks on what callers hand to the tracker."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from rgbt_tracking.box import Box
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
+
+SMALLEST_SIDE = 3  # pixels
+_NATIVE_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
+
+
+def checked_pair(pair: Pair) -> Pair:
+    """The pair with images that OpenCV takes: one or three channels of a native depth."""
+    if not all(map(math.isfinite, (pair.stamp, *pair.lags))):
+        raise InputError(f"the stamp must be a finite number of seconds, not {pair.stamp}")
+    color, thermal = map(_checked_image, pair.images, Camera)
+    if color is pair.color and thermal is pair.thermal:
+        return pair
+    return replace(pair, color=color, thermal=thermal)
+
+
+def _checked_image(image: Image | None, camera: Camera) -> Image | None:
+    if image is None:
+        return None
+    name = f"the {camera.name.lower()} image"
+    if not isinstance(image, np.ndarray) or image.dtype.kind not in "uif":
+        raise InputError(f"{name} must be a NumPy array of numbers, or None")
+    if image.size == 0 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(f"{name} must be grey or BGR, but its shape is {image.shape}")
+    if camera is Camera.COLOR and image.dtype != np.uint8:
+        raise InputError(f"{name} must be 8-bit, not {image.dtype}")
+    if image.shape[2:] == (4,):
+        image = np.ascontiguousarray(image[..., :3])
+    if image.ndim == 3 and (image.shape[2] == 1 or image.dtype != np.uint8):
+        image = image[..., 0] if image.shape[2] == 1 else image.mean(axis=2)
+    return image if image.dtype in _NATIVE_DEPTHS else image.astype(np.float32)
+
+
+def checked_box(numbers: Iterable[float], size: Size) -> Box:
+    """The part of a box that lies in an image of this size."""
+    try:
+        x, y, width, height = map(float, numbers)
+    except (TypeError, ValueError):
+        raise InputError(f"a box is four numbers, x, y, width, height, not {numbers!r}") from None
+    name = f"the box {x:g},{y:g},{width:g},{height:g}"
+    if not all(map(math.isfinite, (x, y, width, height))):
+        raise InputError(f"{name} has a number that is not finite")
+    if min(width, height) < SMALLEST_SIDE:
+        raise InputError(f"{name} is too small: each side needs {SMALLEST_SIDE} pixels or more")
+    left, top = max(x, 0.0), max(y, 0.0)
+    width = min(width - (left - x), size[0] - left)
+    height = min(height - (top - y), size[1] - top)
+    if min(width, height) < SMALLEST_SIDE:
+        raise InputError(f"{name} lies outside the {size[0]}x{size[1]} image")
+    return Box(left, top, width, height)

@@ -1,0 +1,44 @@
+"""Every setting of the tracker."""
+
+from dataclasses import dataclass
+
+from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
+from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
+from rgbt_tracking.rig.registration import RegistrationSettings
+from rgbt_tracking.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class TrackingSettings(Settings):
+    """What the tracking layer adds to the papers' trackers."""
+
+    camera_motion: bool = setting(True, "Move the search with the camera.")
+    velocity: bool = setting(True, "Move the search with the target, and favour nearby boxes.")
+    camera_weights: str = setting(
+        "measured",
+        "Weigh cameras by health and by how well they single out the target, as the paper does, "
+        "or equally.",
+        choices=("measured", "paper", "equal"),
+    )
+    size: str = setting(
+        "free", "Follow width and height, one scale, or neither.", choices=("free", "scale", "fixed")
+    )
+    likelihood: bool = setting(True, "Use the target's colour and heat to place the box.")
+    parallax: bool = setting(True, "Follow the target's shift between the cameras.")
+    loss_detection: bool = setting(True, "Coast, and stop learning, while the target is unseen.")
+    wide_search: bool = setting(True, "Search the whole frame for an unseen target.")
+    look_alikes: bool = setting(True, "Remember look-alikes, and never take one for the target.")
+    coast_time: float = setting(
+        1.0, "How long an unseen target coasts before it is lost.", unit="s", low=0, high=60
+    )
+
+
+@dataclass(frozen=True)
+class TrackerSettings(Settings):
+    algorithm: str = setting(
+        "graph_struck", "The tracker.", choices=("graph_struck", "compressive_kalman")
+    )
+    registration: RegistrationSettings = RegistrationSettings()
+    tracking: TrackingSettings = TrackingSettings()
+    graph_struck: GraphStruckSettings = GraphStruckSettings()
+    compressive_kalman: CompressiveKalmanSettings = CompressiveKalmanSettings()
