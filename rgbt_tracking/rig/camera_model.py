@@ -40,9 +40,8 @@ class CameraModel:
 
     @classmethod
     def from_info(cls, info: Any) -> CameraModel:
-        """From a ROS 1 or ROS 2 CameraInfo, with its binning and region of interest applied."""
-        k, d = (info.k, info.d) if hasattr(info, "k") else (info.K, info.D)
-        k, d = [float(value) for value in k], tuple(float(value) for value in d)
+        """From a CameraInfo, with its binning and region of interest applied."""
+        k, d = [float(value) for value in info.k], tuple(float(value) for value in info.d)
         if not (np.isfinite([*k, *d]).all() and min(k[0], k[4], info.width, info.height) > 0):
             raise InputError("its CameraInfo holds no calibration")
         fisheye = info.distortion_model in FISHEYE_MODELS
@@ -97,7 +96,9 @@ class CameraModel:
         plane = seen.copy()
         with np.errstate(all="ignore"):
             for _ in range(NEWTON_STEPS):
-                at, right, below = self._distorted((plane + probes).reshape(-1, 2)).reshape(3, -1, 2)
+                at, right, below = self._distorted((plane + probes).reshape(-1, 2)).reshape(
+                    3, -1, 2
+                )
                 (a, c), (b, d) = (right - at).T / nudge, (below - at).T / nudge
                 x, y = (seen - at).T
                 miss = np.hypot(x, y) * max(self.focal)

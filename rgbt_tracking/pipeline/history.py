@@ -1,0 +1,84 @@
+"""The last pairs, so that a target can start on the frame that someone saw."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import deque
+from dataclasses import dataclass
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.rig.pair import Camera, Pair
+from rgbt_tracking.settings import Settings, setting
+
+MIN_SPACING = 0.025  # s; faster cameras are thinned, so that they don't shorten the history
+MAX_AHEAD = 0.25  # s; a detector may see a frame before we do
+MAX_BEHIND = 0.05  # s before the oldest pair
+
+
+@dataclass(frozen=True)
+class HistorySettings(Settings):
+    seconds: float = setting(
+        1.5, "How old the frame that a start request names may be.", unit="s", low=0.0, high=30.0
+    )
+    megabytes: float = setting(
+        160.0, "The most memory that those frames may take.", unit="MB", low=0.0, high=4000.0
+    )
+
+
+class History:
+    """Always holds the newest pair, whatever the limits."""
+
+    def __init__(self, settings: HistorySettings) -> None:
+        self.settings = settings
+        self.pairs: deque[Pair] = deque()
+
+    def append(self, pair: Pair) -> None:
+        pairs = self.pairs
+        if len(pairs) > 1 and pairs[-1].stamp - pairs[-2].stamp < MIN_SPACING:
+            pairs.pop()
+        pairs.append(pair)
+        while len(pairs) > 1 and (
+            pair.stamp - pairs[0].stamp > self.settings.seconds
+            or self.nbytes > self.settings.megabytes * 1e6
+        ):
+            pairs.popleft()
+
+    @property
+    def nbytes(self) -> int:
+        """A slow camera's image is in several pairs, and counts once."""
+        images = (image for pair in self.pairs for image in (pair.color, pair.thermal))
+        return sum({id(image): image.nbytes for image in images if image is not None}.values())
+
+    def since(self, camera: Camera, stamp: float | None) -> list[Pair]:
+        """The pairs from the moment of `camera`'s image at `stamp` (None: its newest) until now."""
+        if not self.pairs:
+            raise InputError("no image has arrived yet")
+        pairs = list(self.pairs)
+        if stamp is None:
+            stamp = _taken(pairs[-1], camera)
+        else:
+            self._check_covers(camera, stamp)
+        seen = min(pairs, key=lambda pair: abs(_taken(pair, camera) - stamp))
+        taken = _taken(seen, camera)
+        index = min(range(len(pairs)), key=lambda index: abs(pairs[index].stamp - taken))
+        # A camera that delivers late is paired with later frames than its own moment's.
+        first, name = pairs[index], camera.name.lower()
+        if seen.images[camera] is not None:
+            changes = {name: seen.images[camera], f"{name}_lag": first.stamp - taken}
+            first = dataclasses.replace(first, **changes)  # type: ignore[arg-type]
+        return [first, *pairs[index + 1 :]]
+
+    def _check_covers(self, camera: Camera, stamp: float) -> None:
+        oldest, newest = self.pairs[0], self.pairs[-1]
+        age, span = newest.stamp - stamp, newest.stamp - oldest.stamp
+        if age < -MAX_AHEAD:
+            raise InputError(f"the stamp is {-age:.2f} s ahead of the newest image")
+        if stamp < min(oldest.stamp, _taken(oldest, camera)) - MAX_BEHIND:
+            raise InputError(
+                f"the stamp is {age:.2f} s old, and the history holds {span:.2f} s "
+                "(see history.seconds and history.megabytes)"
+            )
+
+
+def _taken(pair: Pair, camera: Camera) -> float:
+    return pair.stamp - pair.lags[camera]

@@ -1,0 +1,55 @@
+"""Every setting of `tracker_node` and of the offline commands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rgbt_tracking.pipeline.history import HistorySettings
+from rgbt_tracking.rig.clock import ClockSettings
+from rgbt_tracking.rig.pixels import ThermalSettings
+from rgbt_tracking.settings import setting
+from rgbt_tracking.tracking.settings import TrackerSettings
+
+
+@dataclass(frozen=True)
+class PipelineSettings(TrackerSettings):
+    initial_box: tuple[float, ...] = setting(
+        (), "A target to start on the first pair: x, y, width, height.", unit="px", length=4
+    )
+    initial_camera: str = setting(
+        "color", "Whose pixels `initial_box` is in.", choices=("color", "thermal")
+    )
+    target_height: float = setting(
+        0.0,
+        "The target's real height, for a range where no depth image gives one. 0 is unknown.",
+        unit="m",
+        low=0.0,
+        high=1000.0,
+    )
+    field_of_view: float = setting(
+        0.0,
+        "The horizontal field of view, for bearings where no CameraInfo gives them. 0 is unknown.",
+        unit="deg",
+        low=0.0,
+        high=179.0,
+    )
+    frame_id: str = setting(
+        "camera_optical_frame", "The optical frame to report in when the images name none."
+    )
+    sync: str = setting(
+        "nearest",
+        "How live frames are paired: by nearest stamp, or by one of message_filters' policies.",
+        choices=("nearest", "exact", "approximate"),
+    )
+    sync_slop: float = setting(
+        0.05, "The widest stamp gap that `sync: approximate` pairs.", unit="s", low=0.0, high=10.0
+    )
+    transport: str = setting(
+        "auto",
+        "Which image topics the node reads. `auto` takes raw where a camera offers both.",
+        choices=("auto", "raw", "compressed"),
+    )
+    autostart: bool = setting(True, "Whether the node configures and activates itself.")
+    clock: ClockSettings = ClockSettings()
+    thermal: ThermalSettings = ThermalSettings()
+    history: HistorySettings = HistorySettings()
