@@ -19,6 +19,8 @@ _PACKED_YUV = {
     "yuyv": cv2.COLOR_YUV2BGR_YUY2,
 }
 _PLANAR_YUV = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
+# PyPI's cv_bridge takes these for 8-bit.
+_SYNONYMS = {"16UC1": "mono16", "16UC3": "bgr16", "16UC4": "bgra16"}
 # OpenCV names a Bayer pattern by its second row, ROS by its first.
 _BY_FAMILY = {
     "rgb": cv2.COLOR_RGB2BGR,
@@ -78,7 +80,9 @@ def _layout(encoding: str) -> tuple[np.dtype[Any], int]:
     from cv_bridge import CvBridge
 
     try:
-        dtype, channels = CvBridge().encoding_to_dtype_with_channels(encoding)
+        dtype, channels = CvBridge().encoding_to_dtype_with_channels(
+            _SYNONYMS.get(encoding, encoding)
+        )
     except Exception as error:  # each build of cv_bridge raises its own kinds
         raise InputError(f"unknown image encoding {encoding!r}") from error
     return np.dtype(dtype), int(channels)

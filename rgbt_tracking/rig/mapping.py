@@ -26,6 +26,10 @@ def scaling(source: Size | tuple[float, ...], target: Size | tuple[float, ...]) 
     return np.diag([target[0] / source[0], target[1] / source[1], 1.0])
 
 
+def shifting(x: float, y: float) -> Matrix:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
+
+
 def grid_over(size: Size, cells: int) -> Matrix:
     """The corners of `cells` x `cells` cells that cover an image, row by row, as N x 2."""
     x, y = (np.linspace(0, side, cells + 1) for side in size)
@@ -34,7 +38,7 @@ def grid_over(size: Size, cells: int) -> Matrix:
 
 def warped(image: NDArray[Any], matrix: Matrix, size: Size, **options: Any) -> NDArray[Any]:
     """`cv2.warpPerspective` for a homography between pixel corners; OpenCV counts from centres."""
-    to_corner = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
+    to_corner = shifting(0.5, 0.5)
     return cv2.warpPerspective(
         image, np.linalg.solve(to_corner, matrix @ to_corner), size, **options
     )

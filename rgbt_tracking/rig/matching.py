@@ -44,6 +44,7 @@ class Matcher:
         self.streams = (Stream(), Stream())
         self.driver = Camera.COLOR
         self._faster = Camera.COLOR
+        self._dissent = 0
         self._starting = True
         self._done_ns: int | None = None  # the last output's time, on the colour clock
         self._previous: Timed | None = None  # the frame that drove it
@@ -80,7 +81,10 @@ class Matcher:
         color, thermal = (stream.period_ns for stream in self.streams)
         if color and thermal:
             margin = 0.9 if self._faster == Camera.THERMAL else 0.8  # so jitter can't flip it
-            self._faster = Camera.THERMAL if thermal < margin * color else Camera.COLOR
+            faster = Camera.THERMAL if thermal < margin * color else Camera.COLOR
+            self._dissent = self._dissent + 1 if faster != self._faster else 0
+            if self._dissent > 2:  # in lockstep, one camera's period is always a frame newer
+                self._faster, self._dissent = faster, 0
         self.driver = Camera(1 - self._faster) if self.silent(self._faster) else self._faster
 
     def _due(self, patient: bool) -> list[Paired]:

@@ -126,5 +126,6 @@ class Movement:
         if small.ndim == 3:
             small = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
         values = small.astype(np.float32)
-        cv2.patchNaNs(values, 0)
+        if small.dtype.kind == "f":
+            values[~(np.abs(values) < 1e30)] = 0
         return cv2.resize(values, MAP_SIZE, interpolation=cv2.INTER_AREA)

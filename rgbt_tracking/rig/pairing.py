@@ -76,9 +76,10 @@ class Pairer:
         if len(run) + 1 < FRAMES_TO_CONFIRM_A_JUMP:
             return []
         self.jumps += 1
+        waiting = self.matcher.flush()
         self.matcher = Matcher(Clock(self._settings, self._registration))
         replay, self._from_the_past = self._from_the_past, []
-        return [paired for old in replay for paired in self._match(old)]
+        return waiting + [paired for old in replay for paired in self._match(old)]
 
     def _discard_late(self, frame: Frame) -> None:
         """This camera's frames from the past were only late."""

@@ -54,15 +54,20 @@ def readable(thermal: Image) -> Image:
     """Any thermal image as 8-bit grey, whatever its unit, stuck pixels and NaNs."""
     if thermal.ndim == 3:
         thermal = cv2.cvtColor(thermal, cv2.COLOR_BGR2GRAY)
-    stride = max(1, round(thermal.size**0.5 / 100))
-    sample = thermal[::stride, ::stride].astype(np.float32).ravel()
-    sample = np.sort(sample[np.isfinite(sample)])
-    if not len(sample) or sample[0] == sample[-1]:
-        return np.full(thermal.shape, 128, np.uint8)
-    tail = len(sample) // 200
-    low, high = float(sample[tail]), float(sample[-1 - tail])
-    if low == high:  # all that there is to see is in the tails
-        low, high = float(sample[0]), float(sample[-1])
     values = thermal.astype(np.float32, copy=False)
-    gain = 255 / (high - low)
-    return cv2.convertScaleAbs(np.fmin(np.fmax(values, low), high), alpha=gain, beta=-low * gain)
+    stride = max(1, round(thermal.size**0.5 / 100))
+    low, high = _range_of(values[::stride, ::stride], tail=0.005)
+    if low == high:  # all that there is to see is a few pixels
+        low, high = _range_of(values, tail=0)
+    if low == high:
+        return np.full(thermal.shape, 128, np.uint8)
+    if thermal.dtype.kind == "f":
+        values = np.fmin(np.fmax(values, low), high)
+    return cv2.convertScaleAbs(np.maximum(values - np.float32(low), 0), alpha=255 / (high - low))
+
+
+def _range_of(values: Image, tail: float) -> tuple[float, float]:
+    """The lowest and highest finite values, leaving out this share at each end."""
+    ordered = np.sort(values[np.isfinite(values)])
+    skipped = int(len(ordered) * tail)
+    return (float(ordered[skipped]), float(ordered[-1 - skipped])) if len(ordered) else (0.0, 0.0)
