@@ -40,6 +40,14 @@ class Decoder:
         stamp_ns, frame_id = stamp_ns_of(message.header.stamp), message.header.frame_id
         return Frame(self.camera, image, stamp_ns, received, frame_id, encoding)
 
+    def image_from(self, pixels: Image, encoding: str = "") -> Image:
+        """The image in these samples. With no encoding they are grey, BGR or BGRA, as in a file."""
+        if self.camera == Camera.COLOR:
+            return self._eight_bit(to_bgr_or_grey(pixels, encoding))
+        if not (self.thermal.stacked and pixels[0, 0].nbytes == 2):
+            pixels = to_bgr_or_grey(pixels, encoding)
+        return thermal_image(pixels, self.thermal)
+
     def _reject(self, reason: str) -> Frame | None:
         self.bad += 1
         self.last_error = reason
@@ -53,11 +61,7 @@ class Decoder:
             encoding = declared if declared.startswith("bayer") and pixels.ndim == 2 else ""
         else:
             pixels, encoding = raw_pixels(message), message.encoding
-        if self.camera == Camera.COLOR:
-            return self._eight_bit(to_bgr_or_grey(pixels, encoding))
-        if not (self.thermal.stacked and pixels[0, 0].nbytes == 2):
-            pixels = to_bgr_or_grey(pixels, encoding)
-        return thermal_image(pixels, self.thermal)
+        return self.image_from(pixels, encoding)
 
     def _eight_bit(self, image: Image) -> Image:
         """Deep colour may fill 10, 12 or 16 bits: white is the power of two above all yet seen."""
