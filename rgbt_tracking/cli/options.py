@@ -1,0 +1,127 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+from rgbt_tracking.config_file import load_settings, parse_yaml
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.installed import shipped
+from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.recordings.open import open_recording
+from rgbt_tracking.recordings.recording import Recording, Selection
+from rgbt_tracking.rig.pair import Camera
+
+CAMERAS = {camera.name.lower(): camera for camera in Camera}
+
+
+def number(kind: type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
+    """An argparse type for an int or a float in a range."""
+
+    def parse(text: str) -> float:
+        try:
+            if low <= (value := kind(text)) <= high and value != math.inf:
+                return value
+        except ValueError:
+            pass
+        noun = "whole number" if kind is int else "number"
+        extent = f"from {low:g} " + ("up" if high == math.inf else f"to {high:g}")
+        raise argparse.ArgumentTypeError(f"expected a {noun} {extent}, not {text!r}")
+
+    return parse
+
+
+def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings")
+    algorithms = next(each for name, each, _ in PipelineSettings().entries() if name == "algorithm")
+    group.add_argument("--algorithm", choices=algorithms.choices, help=algorithms.help)
+    group.add_argument(
+        "--config",
+        action="append",
+        default=[],
+        type=_config_path,
+        metavar="FILE",
+        help="a YAML file of settings, or a shipped one by name, such as lepton; may be repeated",
+    )
+    group.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="change one setting, after the files; may be repeated",
+    )
+
+
+def settings_from(args: argparse.Namespace) -> PipelineSettings:
+    changes = {}
+    for change in args.set:
+        name, equals, value = change.replace(":=", "=", 1).partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {change!r}")
+        changes[name.strip()] = parse_yaml(f"[{value}]" if _is_bare_list(value) else value)
+    if args.algorithm:
+        changes["algorithm"] = args.algorithm
+    return load_settings(PipelineSettings(), *args.config).updated(changes)
+
+
+def add_camera_argument(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--camera", choices=CAMERAS, help="use this camera only; for a lone video, which it is"
+    )
+
+
+def add_input_arguments(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument(
+        "input",
+        type=Path,
+        nargs="?" if optional else None,
+        metavar="INPUT",
+        help="a bag, a clip folder, a data set's sequence, a video or a folder of frames",
+    )
+    group = parser.add_argument_group("reading")
+    add_camera_argument(group)
+    group.add_argument(
+        "--start",
+        type=number(float, 0),
+        default=0.0,
+        metavar="SECONDS",
+        help="begin this far into the recording",
+    )
+    group.add_argument(
+        "--rate",
+        type=number(float, 0.1, 1000),
+        metavar="HZ",
+        help="the frame rate of a folder of frames (default 30), or in place of a video's",
+    )
+    for name in ("color", "thermal", "depth"):
+        group.add_argument(
+            f"--{name}-topic", default="", metavar="TOPIC", help=f"the {name} images' topic"
+        )
+
+
+def recording_from(args: argparse.Namespace, settings: PipelineSettings) -> Recording:
+    selection = Selection(
+        CAMERAS.get(args.camera),
+        args.start,
+        args.rate,
+        args.color_topic,
+        args.thermal_topic,
+        args.depth_topic,
+    )
+    return open_recording(args.input, settings.thermal, selection)
+
+
+def _config_path(text: str) -> Path:
+    if Path(text).exists() or "/" in text:
+        return Path(text)
+    try:
+        return shipped(f"config/{text.removesuffix('.yaml')}.yaml")
+    except FileNotFoundError:
+        return Path(text)
+
+
+def _is_bare_list(value: str) -> bool:
+    return "," in value and not value.lstrip().startswith(("[", "'", '"'))

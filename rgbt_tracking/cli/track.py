@@ -1,0 +1,169 @@
+"""`rgbt track`: follow a target through every frame of a recording."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import cv2
+
+from rgbt_tracking.box import Box
+from rgbt_tracking.cli import options
+from rgbt_tracking.cli.progress import progress_bar
+from rgbt_tracking.display.choose_box import check_display, choose_box
+from rgbt_tracking.display.overlay import draw_overlay
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.recordings.labels import split_fields
+from rgbt_tracking.recordings.output import check_outputs
+from rgbt_tracking.recordings.recording import Event, Recording
+from rgbt_tracking.recordings.replay import from_first_frame, replay
+from rgbt_tracking.recordings.track_bag import bag_writer
+from rgbt_tracking.recordings.track_csv import csv_writer
+from rgbt_tracking.recordings.video import video_writer
+from rgbt_tracking.rig.findings import findings
+from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.tracking.track import State
+
+Writer = Callable[[Report, float], None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--box",
+        type=parse_box,
+        metavar="X,Y,W,H",
+        help="the target on the first frame: top-left corner and size in pixels; else draw it",
+    )
+    parser.add_argument(
+        "--box-camera", choices=options.CAMERAS, help="whose pixels the box is in (default color)"
+    )
+    parser.add_argument("--out", type=Path, metavar="F.csv", help="default: standard output")
+    parser.add_argument("--video", type=Path, metavar="F.mp4", help="write the overlay as a video")
+    parser.add_argument("--bag", type=Path, metavar="F.mcap", help="write the tracks as a bag")
+    options.add_input_arguments(parser)
+    options.add_settings_arguments(parser)
+
+
+def parse_box(text: str) -> Box:
+    try:
+        numbers = [float(field) for field in split_fields(text)]
+    except ValueError:
+        numbers = []
+    if len(numbers) != 4 or not all(map(math.isfinite, numbers)):
+        raise argparse.ArgumentTypeError(f"a box is four numbers, X,Y,W,H, not {text!r}")
+    return Box(*numbers)
+
+
+def run(args: argparse.Namespace) -> None:
+    cv2.setNumThreads(1)
+    settings = options.settings_from(args)
+    recording = options.recording_from(args, settings)
+    check_outputs([args.out, args.video, args.bag], [*recording.files, *args.config])
+    camera = _box_camera(args, settings, recording)
+    box = args.box or settings.initial_box or _drawn_box(recording, camera)
+    pipeline = Pipeline(
+        settings.updated({"initial_box": tuple(box), "initial_camera": camera.name.lower()})
+    )
+    states: Counter[State] = Counter()
+    interrupt = None
+    with ExitStack() as outputs:
+        writers = _writers(args, recording, pipeline, outputs)
+        events = _with_progress(recording, shown=bool(args.out) or not sys.stdout.isatty())
+        try:
+            for report, received in replay(from_first_frame(events, camera), pipeline):
+                with interrupts_deferred():
+                    for write in writers:
+                        write(report, received)
+                    states.update(track.state for track in report.tracks)
+        except Interrupted as error:
+            interrupt = error
+        except InputError as error:
+            raise InputError(str(error).removeprefix("initial_box: ")) from None
+        if not states:
+            raise interrupt or _unreadable(recording, camera)
+        with interrupts_deferred():
+            outputs.close()
+    _summarize(recording, pipeline, states, interrupted=bool(interrupt))
+    if interrupt:
+        raise interrupt
+
+
+def _box_camera(
+    args: argparse.Namespace, settings: PipelineSettings, recording: Recording
+) -> Camera:
+    camera = options.CAMERAS[args.box_camera or settings.initial_camera]
+    if camera in recording.cameras:
+        return camera
+    if camera == Camera.COLOR and not args.box_camera:
+        return Camera.THERMAL
+    raise InputError(f"the box is in {camera.name.lower()} pixels, but {recording} has none")
+
+
+def _drawn_box(recording: Recording, camera: Camera) -> Box:
+    check_display()
+    frame = next((each for each in recording.frames() if each.camera == camera), None)
+    if frame is None:
+        raise _unreadable(recording, camera)
+    box = choose_box(frame)
+    print("rgbt: --box", ",".join(f"{value:g}" for value in box), file=sys.stderr)
+    return box
+
+
+def _unreadable(recording: Recording, camera: Camera) -> InputError:
+    reasons = [f": {each.last_error}" for each in recording.decoders if each.camera == camera]
+    problem = f"no {camera.name.lower()} image of {recording} can be read{''.join(reasons)}"
+    return InputError(problem.removesuffix(": "))
+
+
+def _writers(
+    args: argparse.Namespace, recording: Recording, pipeline: Pipeline, outputs: ExitStack
+) -> list[Writer]:
+    """The CSV comes last and so closes first: it is kept even if the video then fails."""
+    writers: list[Writer] = []
+    if args.video:
+        add_picture = outputs.enter_context(video_writer(args.video, recording.rate))
+
+        def draw(report: Report, _: float) -> None:
+            tracker = pipeline.tracker
+            weights = tracker.patch_weights(report.primary_id)
+            add_picture(
+                draw_overlay(
+                    report.pair, report.tracks, tracker.registration, report.health, weights
+                )
+            )
+
+        writers.append(draw)
+    if args.bag:
+        writers.append(outputs.enter_context(bag_writer(args.bag)))
+    add_rows = outputs.enter_context(csv_writer(args.out))
+    return [*writers, lambda report, _: add_rows(report)]
+
+
+def _with_progress(recording: Recording, shown: bool) -> Iterator[Event]:
+    with progress_bar(recording.frame_count, "image", shown) as advance:
+        for event in recording.events():
+            advance(isinstance(event, Frame))
+            yield event
+
+
+def _summarize(
+    recording: Recording, pipeline: Pipeline, states: Counter[State], interrupted: bool
+) -> None:
+    shares = ", ".join(f"{states[state]} {state.name.lower()}" for state in State)
+    verb = "interrupted after" if interrupted else "tracked"
+    lines = [f"{verb} {states.total()} frames of {recording}: {shares}"]
+    tracker = pipeline.tracker
+    now = max(each.newest.received for each in pipeline.pairer.traffic if each.newest)
+    found = findings(pipeline.pairer, recording.decoders, tracker.health, tracker.registration, now)
+    lines += [str(each) for each in found if each.camera in (None, *recording.cameras)]
+    print(*(f"rgbt: {line}" for line in lines), sep="\n", file=sys.stderr)

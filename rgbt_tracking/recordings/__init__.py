@@ -1,0 +1,1 @@
+"""Bags, videos, folders of frames and the simulated scene: reading and writing."""

@@ -1,0 +1,138 @@
+"""ROS 2 and ROS 1 bags, streamed in the order that they were received."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.bag_file import BagFile, Unpacker
+from rgbt_tracking.recordings.recording import Depth, Event, Info, Recording, Selection
+from rgbt_tracking.recordings.topics import camera_topics, depth_topic, info_topic, named_topic
+from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.encodings import raw_pixels
+from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.pixels import ThermalSettings
+
+_IMAGE, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+_INFO = "sensor_msgs/msg/CameraInfo"
+_SPLIT_OVERLAP_NS = 10**9
+
+log = logging.getLogger(__name__)
+
+
+class Bag(Recording):
+    def __init__(
+        self, path: Path, files: list[Path], thermal: ThermalSettings | None, selection: Selection
+    ) -> None:
+        self.path, self._thermal = path, thermal
+        self.files = [*files, files[0].with_name("metadata.yaml")]
+        self._parts = _parts_of(path, files)
+        counts = self._counts(_IMAGE, _COMPRESSED)
+        if not counts:
+            raise InputError(f"{path} holds no Image or CompressedImage messages")
+        self.topics = camera_topics(counts, self._first_message, selection)
+        self.cameras = tuple(self.topics)
+        self._infos = self._counts(_INFO).keys() & set(map(info_topic, self.topics.values()))
+        raw = self._counts(_IMAGE).keys() - self.topics.values()
+        self._depth = depth_topic(self.topics.get(Camera.COLOR, ""), raw)
+        if selection.depth_topic:
+            self._depth = named_topic(selection.depth_topic, self._counts(_IMAGE))
+
+        first_ns = self._parts[0].start_ns
+        seconds = max((self._parts[-1].end_ns - first_ns) / 1e9, 1e-9)
+        if selection.start >= seconds:
+            raise InputError(f"{path} ends after {seconds:.2f} s, before --start")
+        self._start_ns = first_ns + round(selection.start * 1e9)
+        frames = [counts[topic] for topic in self.topics.values()]
+        self.rate = min(max((max(frames) - 1) / seconds, 1.0), 240.0)
+        self.frame_count = round(sum(frames) * (1 - selection.start / seconds))
+        self.decoders = tuple(Decoder(camera, thermal) for camera in self.cameras)
+
+    def __str__(self) -> str:
+        chosen = [f"{camera.name.lower()} {topic}" for camera, topic in self.topics.items()]
+        return f"{self.path} ({', '.join(chosen + [f'depth {self._depth}'] * bool(self._depth))})"
+
+    def events(self) -> Iterator[Event]:
+        self.decoders = tuple(Decoder(camera, self._thermal) for camera in self.cameras)
+        decoders = {self.topics[decoder.camera]: decoder for decoder in self.decoders}
+        topics = {*decoders, *self._infos, *filter(None, [self._depth])}
+        # A CameraInfo may have been published only once, before the start.
+        earlier = [
+            (topic, self._start_ns, self._first_message(topic))
+            for topic in sorted(self._infos)
+            if self._start_ns > self._parts[0].start_ns
+        ]
+        for topic, time_ns, message in itertools.chain(
+            earlier, self._messages(topics, self._start_ns)
+        ):
+            received = time_ns / 1e9
+            if message is None:
+                log.warning("skipped a damaged message on %s", topic)
+            elif topic in decoders:
+                if frame := decoders[topic].decode(message, received):
+                    yield frame
+            elif topic in self._infos:
+                for camera in self.cameras:
+                    if topic == info_topic(self.topics[camera]) and self._owns(camera, topic):
+                        yield Info(camera, message, received)
+            else:
+                try:
+                    yield Depth(raw_pixels(message), stamp_ns_of(message.header.stamp), received)
+                except InputError as error:
+                    log.warning("skipped a depth image: %s", error)
+
+    def _owns(self, camera: Camera, topic: str) -> bool:
+        """Where both image topics sit beside one CameraInfo, nothing says whose it is."""
+        return all(info_topic(self.topics[each]) != topic for each in self.topics if each != camera)
+
+    def _messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
+        for part in self._parts:
+            held = any(topic in topics and count for topic, _, count in part.connections)
+            if held and part.end_ns >= start_ns:
+                try:
+                    yield from part.messages(topics, start_ns)
+                except InputError as error:
+                    log.warning("the rest of %s", error)
+
+    def _first_message(self, topic: str) -> Any:
+        return next((message for _, _, message in self._messages([topic], 0) if message), None)
+
+    def _counts(self, *kinds: str) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for part in self._parts:
+            for topic, kind, count in part.connections:
+                if kind in kinds and count:
+                    counts[topic] += count
+        return counts
+
+
+def _parts_of(path: Path, files: list[Path]) -> list[BagFile]:
+    """The files that can be read, in order of time."""
+    unpacker, parts, failures = Unpacker(), [], []
+    for file in files:
+        if file.suffix == ".zstd" and file.with_suffix("") in files:
+            continue  # `ros2 bag play` leaves an unpacked copy behind
+        try:
+            parts.append(BagFile(file, unpacker))
+        except InputError as error:
+            failures.append(error)
+    if not parts:
+        raise failures[0]
+    for failure in failures:
+        log.warning("%s", failure)
+    for part in parts:
+        if part.cut_short:
+            log.warning("%s was cut short; reading what is whole", part.path)
+    parts = [part for part in parts if any(count for _, _, count in part.connections)]
+    parts.sort(key=lambda part: part.start_ns)
+    for first, second in itertools.pairwise(parts):
+        if first.end_ns - second.start_ns > _SPLIT_OVERLAP_NS:
+            names = f"{first.path.name} and {second.path.name}"
+            raise InputError(f"{path}: {names} overlap in time, so they are two bags; name one")
+    return parts

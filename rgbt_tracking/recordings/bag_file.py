@@ -1,0 +1,160 @@
+"""One storage file of a bag. Each is read for itself, so no `metadata.yaml` is needed."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import struct
+import sys
+import tempfile
+import weakref
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from rosbags import rosbag1, rosbag2
+from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.typesys import Stores, get_typestore
+
+from rgbt_tracking.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MCAP_MAGIC = b"\x89MCAP0\r\n"
+_MCAP_RECORD = struct.Struct("<BQ")  # opcode, length
+
+
+class Unpacker:
+    """Holds one zstd-compressed file at a time, unpacked on disk."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._source: Path | None = None
+
+    def unpacked(self, path: Path) -> Path:
+        if self._folder is None:
+            self._folder = Path(tempfile.mkdtemp(prefix="rgbt-bag-"))
+            weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+        copy = self._folder / f"bag{path.with_suffix('').suffix}"
+        if self._source != path:
+            self._source = None
+            copy.unlink(missing_ok=True)
+            try:
+                with zstd.open(path) as packed, copy.open("wb") as plain:
+                    shutil.copyfileobj(packed, plain)
+            except EOFError:
+                pass  # cut short: the reader takes what is whole
+            except OSError as error:
+                raise OSError(
+                    f"can't unpack {path} into {self._folder.parent} ({error.strerror}); "
+                    "set TMPDIR to a folder with room"
+                ) from None
+            self._source = path
+        return copy
+
+
+class BagFile:
+    def __init__(self, path: Path, unpacker: Unpacker) -> None:
+        self.path, self._unpacker = path, unpacker
+        self._ros1 = path.suffix.lower() in (".bag", ".active")
+        self._types = get_typestore(Stores.ROS1_NOETIC if self._ros1 else Stores.ROS2_HUMBLE)
+        self.cut_short = False
+        with self._reader() as reader:
+            self.connections = [(_name(c), c.msgtype, c.msgcount) for c in reader.connections]
+            span = reader if self._ros1 else reader.metadata
+            self.start_ns, self.end_ns = span.start_time, span.end_time
+
+    def messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
+        """Each message's topic, receive time and content; None for one that is damaged."""
+        with self._reader() as reader:
+            if chosen := [each for each in reader.connections if _name(each) in topics]:
+                for connection, time_ns, data in reader.messages(chosen, start_ns):
+                    yield _name(connection), time_ns, self._message(data, connection.msgtype)
+
+    def _message(self, data: bytes, kind: str) -> Any:
+        try:
+            if not self._ros1:
+                plain = zstd.decompress(data) if data[:4] == _ZSTD_MAGIC else data
+                return self._types.deserialize_cdr(plain, kind)
+            fields = vars(self._types.deserialize_ros1(data, kind))
+        except Exception:  # the generated deserialisers raise whatever the bytes lead to
+            return None
+        return SimpleNamespace(**{name.lower(): value for name, value in fields.items()})
+
+    @contextmanager
+    def _reader(self) -> Iterator[Any]:
+        try:
+            reader = self._open()
+            reader.open()
+            try:
+                yield reader
+            finally:
+                reader.close()
+        except (OSError, InputError):
+            raise
+        except Exception as error:  # as above, and each storage library has errors of its own
+            reason = str(error).rpartition(": ")[2].rstrip(".") or "it is damaged"
+            raise InputError(f"{self.path} can't be read ({reason}); {self._repair()}") from None
+
+    def _open(self) -> Any:
+        path = self._unpacker.unpacked(self.path) if self.path.suffix == ".zstd" else self.path
+        if self._ros1:
+            return rosbag1.Reader(path)
+        if path.suffix.lower() == ".db3":
+            log = path.with_name(f"{path.name}-wal")
+            if log.exists() and log.stat().st_size:  # the reader would silently leave it out
+                raise InputError(
+                    f"{path} was not closed, and messages remain in {log.name}; "
+                    f"repair it with: sqlite3 {shlex.quote(str(path))} 'PRAGMA wal_checkpoint'"
+                )
+            return rosbag2.storage_sqlite3.Sqlite3Reader(path)
+        with path.open("rb") as file:
+            begun = file.read(len(_MCAP_MAGIC)) == _MCAP_MAGIC
+            file.seek(max(path.stat().st_size - len(_MCAP_MAGIC), 0))
+            self.cut_short = begun and file.read() != _MCAP_MAGIC
+        return _CutMcapReader(path) if self.cut_short else McapReader(path)
+
+    def _repair(self) -> str:
+        name = shlex.quote(str(self.path).removesuffix(".zstd"))
+        if self._ros1:
+            command = f"rosbag reindex {name}"
+        elif ".db3" in self.path.suffixes:
+            command = f"sqlite3 {name} .recover | sqlite3 repaired.db3"
+        else:
+            command = f"mcap recover {name} -o repaired.mcap"
+        unpack = f"unzstd {name}.zstd; " if self.path.suffix == ".zstd" else ""
+        return f"repair it with: {unpack}{command}"
+
+
+class _CutMcapReader(McapReader):
+    """An MCAP file that lacks its closing index, read up to its last whole record."""
+
+    def _open(self) -> None:
+        assert self.bio
+        size = self.bio.seek(0, 2)
+        self.data_start = self.data_end = len(_MCAP_MAGIC)
+        while self.bio.seek(self.data_end) + _MCAP_RECORD.size <= size:
+            opcode, length = _MCAP_RECORD.unpack(self.bio.read(_MCAP_RECORD.size))
+            end = self.data_end + _MCAP_RECORD.size + length
+            if not opcode or end > size:  # a power loss can leave zeros
+                break
+            self.data_end = end
+        self.meta_scan()
+        assert self.statistics
+        counts = self.statistics.channel_message_counts
+        self.connections = [c._replace(msgcount=counts.get(c.id, 0)) for c in self.connections]
+        self.metadata = self.metadata._replace(
+            start_time=self.statistics.start_time, end_time=self.statistics.end_time
+        )
+
+    messages = McapReader.messages_scan  # in the order written, which is the order received
+
+
+def _name(connection: Any) -> str:
+    return "/" + str(connection.topic).lstrip("/")

@@ -1,0 +1,34 @@
+"""Opens whatever kind of recording a path holds."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.layouts import BAG_SUFFIXES, IMAGE_SUFFIXES, entries_of
+from rgbt_tracking.recordings.recording import Recording, Selection
+from rgbt_tracking.rig.pixels import ThermalSettings
+
+
+def open_recording(
+    path: str | Path, thermal: ThermalSettings | None = None, selection: Selection | None = None
+) -> Recording:
+    """A bag, a clip folder, a data set's sequence, a video or a folder of frames."""
+    path, selection = Path(path), selection or Selection()
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if path.name == "metadata.yaml":
+        path = path.parent
+    entries = entries_of(path) if path.is_dir() else {path.name.lower(): path}
+    if files := [each for name, each in entries.items() if name.endswith(BAG_SUFFIXES)]:
+        try:
+            from rgbt_tracking.recordings.bag import Bag
+        except ModuleNotFoundError as error:
+            raise InputError(f"reading a bag needs {error.name}: pip install rosbags") from None
+        return Bag(path, files, thermal, selection)
+    if selection.color_topic or selection.thermal_topic or selection.depth_topic:
+        raise InputError(f"{path} is not a bag, so it has no topics to choose from")
+    if path.is_file() and path.suffix.lower() in IMAGE_SUFFIXES:
+        raise InputError(f"{path} is a single image; name the folder of frames")
+    return Clip(path, thermal, selection)

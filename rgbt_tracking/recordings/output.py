@@ -1,0 +1,66 @@
+"""Output files that are whole or absent, and never take an input's place."""
+
+from __future__ import annotations
+
+import errno
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rgbt_tracking.errors import InputError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, outputs that can't be written or that would change an input.
+
+    An input that is a folder protects everything in it.
+    """
+    sources = [source for source in inputs if source.exists()]
+    taken = set()
+    for output in filter(None, outputs):
+        real = output.resolve()
+        places = [place for place in (real, *real.parents) if place.exists()]
+        for source in sources:
+            if any(place.samefile(source) for place in places):
+                raise InputError(f"{output} would write over the input {source}")
+        if real in taken:
+            raise InputError(f"{output} is named for two outputs")
+        if not real.parent.is_dir():
+            raise InputError(f"{output}: the folder {output.parent} does not exist")
+        if real.is_dir():
+            raise InputError(f"{output} is a folder; name a file")
+        taken.add(real)
+
+
+@contextmanager
+def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """A draft to write, which becomes `path` if the block ends well. Otherwise nothing changes."""
+    check_outputs([path], inputs)
+    if path.exists() and not path.is_file():  # a pipe or a device can't be replaced
+        yield path
+        return
+    real = path.resolve()
+    try:
+        folder = tempfile.TemporaryDirectory(prefix=".partial-", dir=real.parent)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    with folder:
+        draft = Path(folder.name, path.name)
+        with named_write_errors(path):
+            yield draft
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())  # some file systems tell of a full disk only now
+            draft.replace(real)
+
+
+@contextmanager
+def named_write_errors(path: Path) -> Iterator[None]:
+    """A failed write does not say which file it was; say it."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise

@@ -1,0 +1,65 @@
+"""What every recording offers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.pair import Camera, Image
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which part of a recording to read. An empty topic is found by the bag's reader."""
+
+    camera: Camera | None = None  # only this one; for a lone video, which one it is
+    start: float = 0.0  # seconds into the recording
+    rate: float | None = None  # frames a second of videos and folders, in place of their own
+    color_topic: str = ""
+    thermal_topic: str = ""
+    depth_topic: str = ""
+
+
+@dataclass(frozen=True)
+class Info:
+    """A `CameraInfo`, with ROS 2's field names."""
+
+    camera: Camera
+    message: Any
+    received: float
+
+
+@dataclass(frozen=True)
+class Depth:
+    """A depth image aligned to the colour camera: uint16 millimetres or float metres."""
+
+    image: Image
+    stamp_ns: int
+    received: float
+
+
+Event = Frame | Info | Depth
+
+
+class Recording(ABC):
+    path: Path
+    files: list[Path]  # everything that is read, which no output may replace
+    cameras: tuple[Camera, ...]
+    rate: float  # frames a second of the faster camera
+    frame_count: int  # of both cameras together; an estimate for a bag read from midway
+    decoders: tuple[Decoder, ...] = ()  # of a bag's cameras: they count its bad frames
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @abstractmethod
+    def events(self) -> Iterator[Event]:
+        """Stream the recording in the order it was received. Each call starts again."""
+
+    def frames(self) -> Iterator[Frame]:
+        return (event for event in self.events() if isinstance(event, Frame))

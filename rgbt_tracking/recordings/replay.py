@@ -1,0 +1,45 @@
+"""Feeds a recording to the pipeline, as the node feeds it live topics."""
+
+from __future__ import annotations
+
+import itertools
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.recordings.recording import Event, Info
+from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.matching import GRACE_NS
+from rgbt_tracking.rig.pair import Camera
+
+
+def replay(events: Iterable[Event], pipeline: Pipeline) -> Iterator[tuple[Report, float]]:
+    """Every report, with none dropped, and the receive time at which it fell due."""
+    received = 0.0
+    for event in events:
+        received = event.received
+        if isinstance(event, Frame):
+            pipeline.add(event)
+        elif isinstance(event, Info):
+            pipeline.set_camera_info(event.camera, event.message)
+        else:
+            pipeline.add_depth(event.image, event.stamp_ns)
+        yield from ((report, received) for report in iter(pipeline.step, None))
+    pipeline.pairer.flush()
+    yield from ((report, received) for report in iter(pipeline.step, None))
+
+
+def from_first_frame(events: Iterable[Event], camera: Camera) -> Iterator[Event]:
+    """Leave out the images from long before `camera` began, so that it is in the first pair."""
+    events = iter(events)
+    waiting: deque[Event] = deque()
+    for event in events:
+        if isinstance(event, Info):
+            yield event
+            continue
+        waiting.append(event)
+        while event.received - waiting[0].received > 0.8 * GRACE_NS / 1e9:
+            waiting.popleft()
+        if isinstance(event, Frame) and event.camera == camera:
+            yield from itertools.chain((waiting.popleft() for _ in range(len(waiting))), events)

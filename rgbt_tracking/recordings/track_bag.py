@@ -1,0 +1,47 @@
+"""Tracks as an MCAP bag that carries its own message definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.installed import shipped
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.recordings.output import named_write_errors, whole_file
+from rgbt_tracking.recordings.track_messages import TRACK_ARRAY, track_array
+
+
+@contextmanager
+def bag_writer(path: Path) -> Iterator[Callable[[Report, float], None]]:
+    """A function that adds a report to `/tracks`, as received at the given time."""
+    try:
+        from rosbags.rosbag2 import StoragePlugin, Writer
+        from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+    except ModuleNotFoundError as error:
+        raise InputError(f"writing a bag needs {error.name}: pip install rosbags") from None
+    if path.suffix != ".mcap":
+        raise InputError(f"{path}: bags are written as MCAP, so end the name in .mcap")
+    types = get_typestore(Stores.ROS2_HUMBLE)
+    for file in shipped("msg/TrackArray.msg").parent.glob("*.msg"):
+        types.register(
+            get_types_from_msg(file.read_text("utf-8"), f"rgbt_tracking/msg/{file.stem}")
+        )
+
+    def make(kind: str, **fields: Any) -> Any:
+        return types.types[kind](**fields)
+
+    with whole_file(path) as draft:
+        folder = draft.with_name("tracks")
+        with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+            connection = writer.add_connection("/tracks", TRACK_ARRAY, typestore=types)
+
+            def write(report: Report, received: float) -> None:
+                data = types.serialize_cdr(track_array(report, make), TRACK_ARRAY)
+                with named_write_errors(path):
+                    writer.write(connection, round(received * 1e9), data)
+
+            yield write
+        next(folder.glob("*.mcap")).rename(draft)

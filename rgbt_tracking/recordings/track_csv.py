@@ -1,0 +1,61 @@
+"""Tracks as CSV: a row for each frame and target."""
+
+from __future__ import annotations
+
+import csv
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.recordings.output import named_write_errors, whole_file
+from rgbt_tracking.recordings.track_messages import measurements
+
+_DECIMALS = 6
+
+
+@contextmanager
+def csv_writer(path: Path | None) -> Iterator[Callable[[Report], None]]:
+    """A function that adds a report's rows. With no path they go to standard output."""
+    with ExitStack() as stack:
+        file = sys.stdout
+        if path:
+            file = stack.enter_context(stack.enter_context(whole_file(path)).open("w", newline=""))
+        table = csv.writer(file, lineterminator="\n")
+        frame = 0
+
+        def write(report: Report) -> None:
+            nonlocal frame
+            rows = _rows(frame, report)
+            with named_write_errors(path or Path("standard output")):
+                if not frame:
+                    table.writerow(rows[0])
+                table.writerows(row.values() for row in rows)
+            frame += 1
+
+        yield write
+        file.flush()
+
+
+def _rows(frame: int, report: Report) -> list[dict[str, object]]:
+    sec, nanosec = divmod(abs(report.stamp_ns), 10**9)  # a float would lose the nanoseconds
+    rows: list[dict[str, object]] = []
+    for target in report.targets:
+        numbers = dict(zip("xywh", target.track.box, strict=True)) | measurements(target)
+        rows.append(
+            {
+                "frame": frame,
+                "stamp": f"{'-' * (report.stamp_ns < 0)}{sec}.{nanosec:09d}",
+                "id": target.track.id,
+                "state": target.track.state.name,
+                **{
+                    name: "" if math.isnan(value) else round(float(value), _DECIMALS)
+                    for name, value in numbers.items()
+                },
+                "color_health": report.health[0].name,
+                "thermal_health": report.health[1].name,
+            }
+        )
+    return rows
