@@ -7,16 +7,13 @@ import subprocess
 import threading
 import time
 
-import pytest
+import rclpy
+from rcl_interfaces.srv import SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile
 
-rclpy = pytest.importorskip("rclpy")
-
-from rcl_interfaces.srv import SetParameters  # noqa: E402
-from rclpy.executors import SingleThreadedExecutor  # noqa: E402
-from rclpy.parameter import Parameter  # noqa: E402
-from rclpy.qos import QoSProfile  # noqa: E402
-
-from rgbt_tracking.nodes.process import node_command, running  # noqa: E402
+from rgbt_tracking.nodes.process import node_command, running
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 _numbers = itertools.count()

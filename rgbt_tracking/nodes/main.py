@@ -41,7 +41,9 @@ def run(name: str) -> int:
 
 tracker_node = partial(run, "tracker_node")
 gimbal_node = partial(run, "gimbal_node")
+gimbal_watchdog_node = partial(run, "gimbal_watchdog_node")
 detections_node = partial(run, "detections_node")
+simulator_node = partial(run, "simulator_node")
 
 if __name__ == "__main__":
     sys.exit(run(sys.argv.pop(1)))

@@ -1,12 +1,14 @@
 """Named QoS profiles."""
 
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 # Results and commands. A reliable publisher serves both kinds of subscriber.
 RELIABLE = QoSProfile(depth=10, reliability=ReliabilityPolicy.RELIABLE)
 
 # Small inputs. A best-effort subscriber hears both kinds of publisher.
 BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 def image_qos(reliable: bool = True) -> QoSProfile:

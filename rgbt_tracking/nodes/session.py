@@ -38,6 +38,17 @@ def ros_session(argv: Sequence[str] = ()) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
+@contextmanager
+def lone_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[Node]:
+    """A plain node in a session of its own, for a command."""
+    with ros_session([name, "--ros-args", *ros_args]):
+        node = Node(name)
+        try:
+            yield node
+        finally:
+            node.destroy_node()
+
+
 def spin(node: Node, until: Callable[[], bool]) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)

@@ -1,10 +1,13 @@
+import importlib.util
+
 import pytest
+
+collect_ignore_glob = [] if importlib.util.find_spec("rclpy") else ["*"]
 
 
 @pytest.fixture(scope="session")
 def ros():
     """rclpy, in a domain of its own on this machine."""
-    pytest.importorskip("rclpy")
     from rgbt_tracking.nodes.process import isolate, use_shared_memory
     from rgbt_tracking.nodes.session import ros_session
 
@@ -20,3 +23,13 @@ def graph(ros, tmp_path):
 
     with Graph(tmp_path) as graph:
         yield graph
+
+
+@pytest.fixture
+def rig(graph):
+    """tracker_node, following the simulated target."""
+    from live_rig import Rig, on_target
+
+    rig = Rig(graph, graph.start("tracker_node", on_target()))
+    rig.show(3)
+    return rig

@@ -1,0 +1,29 @@
+<launch>
+  <!-- The tracker on live cameras. -->
+  <arg name="color" default="color/image" description="The colour image topic"/>
+  <arg name="thermal" default="thermal/image" description="The thermal image topic"/>
+  <arg name="color_info" default="color/camera_info" description="The colour CameraInfo topic"/>
+  <arg name="thermal_info" default="thermal/camera_info" description="The thermal CameraInfo topic"/>
+  <arg name="depth" default="depth/image" description="A depth topic, aligned to colour"/>
+  <arg name="namespace" default="/" description="One for each rig"/>
+  <arg name="config" default="$(find-pkg-share rgbt_tracking)/config/tracker.yaml"
+       description="A parameter file, such as a camera preset"/>
+  <arg name="rig" default="$(var config)"
+       description="A second parameter file, such as the output of rgbt calibrate"/>
+
+  <!-- Drivers that are launched after this file get these too, and they need them most. -->
+  <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE"
+           value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(find-pkg-share rgbt_tracking)/config/shared_memory.xml)"/>
+  <set_env name="MALLOC_MMAP_THRESHOLD_" value="33554432"/>
+  <set_env name="MALLOC_TRIM_THRESHOLD_" value="268435456"/>
+
+  <node pkg="rgbt_tracking" exec="tracker_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var config)"/>
+    <param from="$(var rig)"/>
+    <remap from="color/image" to="$(var color)"/>
+    <remap from="thermal/image" to="$(var thermal)"/>
+    <remap from="color/camera_info" to="$(var color_info)"/>
+    <remap from="thermal/camera_info" to="$(var thermal_info)"/>
+    <remap from="depth/image" to="$(var depth)"/>
+  </node>
+</launch>

@@ -1,0 +1,78 @@
+"""`rgbt play`: publish a recording as camera topics."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import logging
+from collections.abc import Callable, Iterator
+
+from rgbt_tracking.cli import options
+from rgbt_tracking.cli.progress import progress_bar
+from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
+from rgbt_tracking.recordings.recording import Event, Recording
+from rgbt_tracking.rig.frame import Frame
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_input_arguments(parser)
+    group = parser.add_argument_group("publishing on color/image and thermal/image")
+    group.add_argument("--loop", action="store_true", help="start again at the end")
+    group.add_argument(
+        "--speed", type=options.number(float, 0.01, 100), default=1.0, help="1 is as recorded"
+    )
+    group.add_argument(
+        "--wait",
+        type=options.number(float, 0),
+        default=10.0,
+        metavar="SECONDS",
+        help="how long to wait for a subscriber before starting (default 10)",
+    )
+    group.add_argument("--compressed", action="store_true", help="as JPEG, or PNG for 16 bits")
+    group.add_argument("--best-effort", action="store_true", help="instead of reliable")
+    group.add_argument("--clock", action="store_true", help="also publish /clock")
+    group.add_argument(
+        "--ros-args", nargs=argparse.REMAINDER, default=[], help="remappings; these come last"
+    )
+    options.add_settings_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    recording = options.recording_from(args, options.settings_from(args))
+    # A signal is the usual way to end a publisher, so it is no failure.
+    with contextlib.suppress(Interrupted), interrupts_deferred() as signals:
+        _play(recording, args, signals)
+
+
+def _play(recording: Recording, args: argparse.Namespace, signals: list[int]) -> None:
+    from rgbt_tracking.nodes.player import Player
+    from rgbt_tracking.nodes.process import tune_process, use_shared_memory
+    from rgbt_tracking.nodes.session import lone_node
+
+    tune_process()
+    use_shared_memory()
+    with lone_node("rgbt_play", args.ros_args) as node:
+        player = Player(
+            node,
+            recording.cameras,
+            lambda: bool(signals),
+            args.clock,
+            compressed=args.compressed,
+            reliable=not args.best_effort,
+        )
+        if not player.wait_for_subscribers(args.wait) and not signals:
+            log.warning("not every image topic has a subscriber; playing all the same")
+        while not signals:
+            with progress_bar(recording.frame_count, "image") as advance:
+                player.play(_counted(recording, advance), args.speed)
+            if not args.loop:
+                break
+        player.settle()
+
+
+def _counted(recording: Recording, advance: Callable[[int], object]) -> Iterator[Event]:
+    for event in recording.events():
+        advance(isinstance(event, Frame))
+        yield event

@@ -1,0 +1,94 @@
+"""`/diagnostics`, and the same news in the log."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from rgbt_tracking.nodes.geometry_inputs import GeometryInputs
+from rgbt_tracking.nodes.intake import Intake
+from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.rig.findings import Finding, Level, figures, findings
+from rgbt_tracking.rig.pair import Camera
+
+UNPAIRED_FRAMES = 30  # so many in a row mean that message_filters finds no pairs
+LOG_AFTER = 2  # reports; what passes sooner is not worth a line
+
+
+class Diagnostics:
+    """One status for the tracker, with every finding and figure, and one for each camera."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._seen: Counter[tuple[Camera | None, str]] = Counter()
+
+    def publish_idle(self) -> None:
+        idle = Finding(Level.WARN, None, "the node is not active", "activate it")
+        self._publish([self._status("tracker", [idle], {})])
+
+    def publish(self, pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> None:
+        found = _findings(pipeline, intake, geometry)
+        values = _figures(pipeline, intake)
+        statuses = [self._status("tracker", found, values)]
+        for camera in Camera:
+            name = camera.name.lower()
+            own = {key: value for key, value in values.items() if key.startswith(name)}
+            about = [finding for finding in found if finding.camera == camera]
+            statuses.append(self._status(f"{name} camera", about, own))
+        self._publish(statuses)
+        self._log(found)
+
+    def _status(self, part: str, found: list[Finding], values: dict[str, str]) -> DiagnosticStatus:
+        name = self._node.get_fully_qualified_name()
+        return DiagnosticStatus(
+            level=bytes([max((finding.level for finding in found), default=Level.OK)]),
+            name=f"{name.lstrip('/')}: {part}",
+            message="; ".join(map(str, found)) or "OK",
+            hardware_id=name,
+            values=[KeyValue(key=key, value=value) for key, value in values.items()],
+        )
+
+    def _publish(self, statuses: list[DiagnosticStatus]) -> None:
+        message = DiagnosticArray(status=statuses)
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(message)
+
+    def _log(self, found: list[Finding]) -> None:
+        # Figures in the text change while the trouble stays the same.
+        current = {(f.camera, "".join(filter(str.isalpha, str(f)))): f for f in found}
+        self._seen = Counter({key: self._seen[key] + 1 for key in current})
+        for key, finding in current.items():
+            if self._seen[key] == LOG_AFTER and finding.level > Level.OK:
+                self._node.get_logger().warning(str(finding))
+
+
+def _findings(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> list[Finding]:
+    if intake.synchronizer and intake.synchronizer.unpaired > UNPAIRED_FRAMES:
+        problem = f"images come, but sync: {pipeline.settings.sync} finds no pairs among them"
+        return [Finding(Level.ERROR, None, problem, "use sync: nearest")]
+    tracker = pipeline.tracker
+    now = time.monotonic()
+    found = findings(pipeline.pairer, intake.decoders, tracker.health, tracker.registration, now)
+    others = filter(None, (intake.refusal, *pipeline.geometry_problems, geometry.depth_problem))
+    return found + [Finding(Level.WARN, None, problem) for problem in others]
+
+
+def _figures(pipeline: Pipeline, intake: Intake) -> dict[str, str]:
+    values = figures(pipeline.pairer, intake.decoders)
+    for camera, source in zip(Camera, intake.inputs):
+        name = camera.name.lower()
+        values[f"{name} topic"] = ", ".join(source.topics)
+        values[f"{name} frames lost on the way"] = str(source.lost)
+        values[f"{name} health"] = pipeline.tracker.health[camera].name
+    values["frames skipped undecoded"] = str(intake.skipped)
+    if intake.latencies:
+        values["latency median (ms)"] = f"{1e3 * np.median(intake.latencies):.1f}"
+        values["latency worst (ms)"] = f"{1e3 * max(intake.latencies):.1f}"
+    values["targets"] = str(len(pipeline.tracker.tracks))
+    return values

@@ -1,0 +1,130 @@
+"""One camera's images, whichever way they are published."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
+from rclpy.subscription import Subscription, SubscriptionEventCallbacks
+from sensor_msgs.msg import CompressedImage, Image
+
+from rgbt_tracking.nodes.qos import image_qos
+
+TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
+ECHO_SECONDS = 1.0
+
+
+class Route(NamedTuple):
+    topic: str
+    kind: type
+    reliable: bool
+
+
+class Arrival(NamedTuple):
+    message: Any
+    received: float  # on time.monotonic()
+
+
+class ImageInput:
+    """Subscribes with each publisher's own reliability. Call `refresh` now and then.
+
+    A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
+    most of a reliable camera's frames. `on_ready` is called when there is something to `take`.
+    """
+
+    def __init__(
+        self, node: Node, topic: str, on_ready: Callable[[], None], transport: str = "auto"
+    ) -> None:
+        self.transport = transport
+        self.lost = 0  # frames that were published and never reached us
+        self._node, self._on_ready = node, on_ready
+        self._base = node.resolve_topic_name(topic)
+        self._compressed = node.resolve_topic_name(f"{topic}/compressed")
+        if self._compressed == node.resolve_topic_name(f"{topic}/compressed", only_expand=True):
+            self._compressed = f"{self._base.removesuffix('/compressed')}/compressed"
+        self._subscriptions: dict[Route, Subscription] = {}
+        self._arrivals: list[Arrival] = []
+        self._recent: deque[tuple[Any, Route, float]] = deque(maxlen=16)
+        self._sequence = 0
+        self.refresh()
+
+    @property
+    def topics(self) -> list[str]:
+        return sorted({route.topic for route in self._subscriptions})
+
+    def refresh(self) -> None:
+        wanted = self._routes()
+        for route in self._subscriptions.keys() - wanted:
+            self._drain(route)
+            self._node.destroy_subscription(self._subscriptions.pop(route))
+            self._sequence = 0
+        for route in wanted - self._subscriptions.keys():
+            self._subscriptions[route] = self._subscribe(route)
+
+    def take(self) -> list[Arrival]:
+        """Everything that has come, oldest first."""
+        for route in self._subscriptions:
+            self._drain(route)
+        arrivals, self._arrivals = self._arrivals, []
+        return arrivals
+
+    def close(self) -> None:
+        while self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions.popitem()[1])
+
+    def _routes(self) -> set[Route]:
+        kinds = {"raw": [Image], "compressed": [CompressedImage]}.get(
+            self.transport, [Image, CompressedImage]
+        )
+        offered = {
+            Route(topic, kind, info.qos_profile.reliability == ReliabilityPolicy.RELIABLE)
+            for topic in {self._base, self._compressed}
+            for info in self._node.get_publishers_info_by_topic(topic)
+            if (kind := TYPES.get(info.topic_type))
+        }
+        for kind in kinds:
+            if routes := {route for route in offered if route.kind is kind}:
+                return routes
+        # Listening ahead lets a reliable camera be heard from its first frame.
+        ahead = {self._base: Image, self._compressed: CompressedImage}
+        return {Route(topic, kind, True) for topic, kind in ahead.items() if kind in kinds}
+
+    def _subscribe(self, route: Route) -> Subscription:
+        def hear(message: Any, info: Any) -> None:
+            self._keep(route, message, info)
+            self._on_ready()
+
+        return self._node.create_subscription(
+            route.kind,
+            route.topic,
+            hear if GIVES_MESSAGE_INFO else lambda message: hear(message, {}),
+            image_qos(route.reliable),
+            # A mismatch is mended by `refresh`, so rclpy's warning would mislead.
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )
+
+    def _drain(self, route: Route) -> None:
+        """The executor hands over one message a turn, which would hide that newer ones wait."""
+        with (handle := self._subscriptions[route].handle):
+            while taken := handle.take_message(route.kind, False):
+                self._keep(route, taken[0], taken[1] if GIVES_MESSAGE_INFO else {})
+
+    def _keep(self, route: Route, message: Any, info: dict[str, Any]) -> None:
+        now, stamp = time.monotonic(), message.header.stamp
+        # A killed publisher lingers in the graph, so two routes can carry the same frame.
+        for old, by, when in self._recent:
+            if by != route and old == stamp and now - when < ECHO_SECONDS:
+                return
+        self._recent.append((stamp, route, now))
+        sequence = info.get("publication_sequence_number") or 0
+        if self._sequence and len(self._subscriptions) == 1:
+            self.lost += max(sequence - self._sequence - 1, 0)
+        self._sequence = sequence
+        waited = time.time() - (info.get("received_timestamp") or 0) / 1e9
+        # The wall clock may have been set meanwhile, and some middlewares give no time.
+        self._arrivals.append(Arrival(message, now - waited if 0 < waited < 5 else now))

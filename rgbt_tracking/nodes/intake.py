@@ -1,0 +1,111 @@
+"""From the image topics through the pipeline. When the node falls behind, the newest frame wins."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from rclpy.node import Node
+from sensor_msgs.msg import CompressedImage
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.image_input import Arrival, ImageInput
+from rgbt_tracking.nodes.sync import Synchronizer
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.pair import Camera
+
+CATCH_UP_SECONDS = 0.08  # a backlog is worked through if that takes no longer, and else skipped
+
+
+class Intake:
+    def __init__(self, node: Node, pipeline: Pipeline, on_report: Callable[[Report], None]) -> None:
+        self._node, self._pipeline, self._on_report = node, pipeline, on_report
+        settings = pipeline.settings
+        self.synchronizer = self._synchronizer(settings)
+        self.decoders = [Decoder(camera, settings.thermal) for camera in Camera]
+        self.inputs = [
+            ImageInput(node, f"{camera.name.lower()}/image", self.work, settings.transport)
+            for camera in Camera
+        ]
+        self.skipped = 0  # frames that were overtaken before they were decoded
+        self.refusal = ""  # why `initial_box` did not start
+        self.latencies: deque[float] = deque(maxlen=300)  # from arrival to the last output
+        self._newest = 0.0  # when the last frame that was added came
+        self._costs = deque([0.0], maxlen=3)
+
+    def apply(self, settings: PipelineSettings) -> None:
+        """Call before the pipeline takes the new settings."""
+        old = self._pipeline.settings
+        if (settings.sync, settings.sync_slop) != (old.sync, old.sync_slop):
+            self.synchronizer = self._synchronizer(settings)
+        if settings.initial_box != old.initial_box:
+            self.refusal = ""
+        for decoder, source in zip(self.decoders, self.inputs):
+            decoder.thermal, source.transport = settings.thermal, settings.transport
+
+    def work(self) -> None:
+        """Take in what has come, in the order that it came, and track what falls due."""
+        taken = [source.take() for source in self.inputs]
+        backlog = max(map(len, taken))
+        behind = backlog > 1 and backlog * min(self._costs) > CATCH_UP_SECONDS
+        queue = [(camera, each) for camera, arrivals in zip(Camera, taken) for each in arrivals]
+        began, reports = time.monotonic(), 0
+        for camera, arrival in sorted(queue, key=lambda item: item[1].received):
+            overtaken = behind and arrival is not taken[camera][-1]
+            if overtaken and isinstance(arrival.message, CompressedImage):
+                self.skipped += 1
+                continue
+            self._add(camera, arrival)
+            if not behind:
+                reports += self._track()
+        if behind or not queue:
+            reports += self._track()
+        if reports:
+            self._costs.append((time.monotonic() - began) / reports)
+
+    def watch(self) -> None:
+        """Call often: finds new publishers, and tells consumers when both cameras are silent."""
+        for source in self.inputs:
+            source.refresh()
+        now = time.monotonic()
+        self.work()  # frames that queued up while the node was busy are no silence
+        self._emit(lambda: self._pipeline.watch(now))
+
+    def close(self) -> None:
+        for source in self.inputs:
+            source.close()
+
+    def _add(self, camera: Camera, arrival: Arrival) -> None:
+        if frame := self.decoders[camera].decode(*arrival):
+            self._newest = frame.received
+            if self.synchronizer:
+                self.synchronizer.add(frame, arrival.message.header)
+            else:
+                self._pipeline.add(frame)
+
+    def _track(self) -> int:
+        deadline, reports = time.monotonic() + CATCH_UP_SECONDS, 0
+        while time.monotonic() < deadline and self._emit(self._pipeline.step):
+            self.latencies.append(time.monotonic() - self._newest)
+            reports += 1
+        return reports
+
+    def _emit(self, produce: Callable[[], Report | None]) -> bool:
+        try:
+            report = produce()
+        except InputError as error:
+            self.refusal = str(error)
+            self._node.get_logger().error(self.refusal)
+            return False
+        if report:
+            self._on_report(report)
+        return report is not None
+
+    def _synchronizer(self, settings: PipelineSettings) -> Synchronizer | None:
+        if settings.sync == "nearest":
+            return None
+        return Synchronizer(settings.sync, settings.sync_slop, self._pipeline.add_matched)

@@ -1,0 +1,49 @@
+"""What the tracker publishes for each report."""
+
+from __future__ import annotations
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.node import Node
+from visualization_msgs.msg import MarkerArray
+
+from rgbt_tracking.display.overlay import draw_overlay
+from rgbt_tracking.msg import TrackArray
+from rgbt_tracking.nodes.image_output import ImageOutput
+from rgbt_tracking.nodes.markers import markers
+from rgbt_tracking.nodes.messages import make_message
+from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.recordings.track_messages import track_array
+from rgbt_tracking.tracking.tracker import MultiTracker
+
+
+class Outputs:
+    def __init__(self, node: Node) -> None:
+        self._tracks = node.create_publisher(TrackArray, "tracks", RELIABLE)
+        self._pose = node.create_publisher(PoseStamped, "target/pose", RELIABLE)
+        self._markers = node.create_publisher(MarkerArray, "target/markers", RELIABLE)
+        self._overlays = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]
+
+    def publish(self, report: Report, tracker: MultiTracker) -> None:
+        """What controllers wait for goes first."""
+        message = track_array(report, make_message)
+        self._tracks.publish(message)
+        for track in message.tracks:
+            if track.id == report.primary_id and track.bearing_valid and track.range_valid:
+                pose = PoseStamped(header=message.header)
+                pose.pose.position = track.position
+                self._pose.publish(pose)
+        if self._markers.get_subscription_count():
+            self._markers.publish(markers(message))
+        if any(overlay.wanted for overlay in self._overlays):
+            weights = tracker.patch_weights(report.primary_id) if report.primary_id else None
+            picture = draw_overlay(
+                report.pair,
+                report.tracks,
+                tracker.registration,
+                report.health,
+                weights,
+                report.primary_id,
+            )
+            for overlay in self._overlays:
+                overlay.publish(picture, report.stamp_ns, report.frame_id)

@@ -1,0 +1,79 @@
+"""A recording as camera topics."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo
+
+from rgbt_tracking.nodes.image_output import CameraPublisher, ImageOutput
+from rgbt_tracking.nodes.messages import copy_into, header
+from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
+from rgbt_tracking.recordings.recording import Depth, Event, Info
+from rgbt_tracking.rig.pair import Camera
+
+SETTLE_SECONDS = 0.3  # a subscriber learns of us a moment after we learn of it
+NAP_SECONDS = 0.02
+
+
+class Player:
+    """Publishes with the recorded stamps and pace, until `stopped` says otherwise."""
+
+    def __init__(
+        self,
+        node: Node,
+        cameras: tuple[Camera, ...],
+        stopped: Callable[[], bool] = lambda: False,
+        clock: bool = False,
+        **options: bool,
+    ) -> None:
+        self._stopped = stopped
+        self._cameras = CameraPublisher(node, cameras, **options)
+        self._depth = ImageOutput(node, "depth/image")
+        self._infos = {
+            camera: node.create_publisher(CameraInfo, f"{camera.name.lower()}/camera_info", LATCHED)
+            for camera in cameras
+        }
+        self._clock = node.create_publisher(Clock, "/clock", RELIABLE) if clock else None
+        self._frame_id = ""
+
+    def wait_for_subscribers(self, seconds: float) -> bool:
+        """So that the first frame, which `initial_box` is drawn on, is heard."""
+        self._wait(time.monotonic() + seconds, lambda: self._cameras.wanted)
+        self.settle()
+        return self._cameras.wanted
+
+    def settle(self) -> None:
+        """Give messages on their way the time to arrive."""
+        self._wait(time.monotonic() + SETTLE_SECONDS)
+
+    def play(self, events: Iterable[Event], speed: float = 1.0) -> None:
+        origin = None
+        for event in events:
+            due = event.received / speed
+            # After a hold-up, carry on from here: a burst would only be dropped.
+            late = time.monotonic() - due
+            origin = late if origin is None else max(origin, late - 0.1)
+            self._wait(origin + due)
+            if self._stopped():
+                return
+            self._publish(event)
+
+    def _publish(self, event: Event) -> None:
+        if self._clock:
+            self._clock.publish(Clock(clock=header(round(event.received * 1e9), "").stamp))
+        if isinstance(event, Info):
+            self._infos[event.camera].publish(copy_into(CameraInfo(), event.message))
+        elif isinstance(event, Depth):
+            self._depth.publish(event.image, event.stamp_ns, self._frame_id)
+        else:
+            if event.camera == Camera.COLOR:
+                self._frame_id = event.frame_id
+            self._cameras.publish(event)
+
+    def _wait(self, deadline: float, done: Callable[[], bool] = lambda: False) -> None:
+        while not (self._stopped() or done()) and (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(left, NAP_SECONDS))

@@ -1,0 +1,74 @@
+"""The services and clicks that pick targets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import Point
+from rclpy.node import Node
+
+from rgbt_tracking.box import Box
+from rgbt_tracking.display.layout import clicked_pixel
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.request import StartRequest
+from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
+
+
+class Requests:
+    """`pipeline` gives the pipeline, or raises InputError while the node takes no requests."""
+
+    def __init__(self, node: Node, pipeline: Callable[[], Pipeline]) -> None:
+        self._node, self._pipeline = node, pipeline
+        self._serve(StartTrack, "start_track", self._start)
+        self._serve(StopTrack, "stop_track", lambda r, _: pipeline().stop(None if r.all else r.id))
+        self._serve(SetPrimary, "set_primary", lambda r, _: pipeline().set_primary(r.id))
+        shown = node.resolve_topic_name("debug/image")
+        for topic in (shown, f"{shown}/compressed"):
+            node.create_subscription(Point, f"{topic}_mouse_left", self._click, RELIABLE)
+
+    def _serve(self, kind: type, name: str, act: Callable[[Any, Any], None]) -> None:
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                act(request, response)
+                response.success = True
+            except InputError as error:
+                response.message = str(error)
+            return response
+
+        self._node.create_service(kind, name, answer)
+
+    def _start(self, request: StartTrack.Request, response: StartTrack.Response) -> None:
+        if request.camera not in tuple(Camera):
+            raise InputError(f"camera is COLOR (0) or THERMAL (1), not {request.camera}")
+        box, point = request.box, request.point
+        if not request.use_point and (point.x or point.y) and not (box.width or box.height):
+            raise InputError("the box is empty; set use_point to start from the point")
+        response.id = self._pipeline().start(
+            StartRequest(
+                box=None if request.use_point else Box(box.x, box.y, box.width, box.height),
+                point=(point.x, point.y) if request.use_point else None,
+                camera=Camera(request.camera),
+                normalized=request.normalized,
+                stamp_ns=stamp_ns_of(request.stamp),
+                track_id=request.id,
+                primary=request.make_primary,
+            )
+        )
+
+    def _click(self, point: Point) -> None:
+        try:
+            pipeline = self._pipeline()
+            clicked = clicked_pixel(pipeline.tracker.registration, point.x, point.y)
+            if clicked is None:
+                raise InputError("it is not on a camera's picture")
+            camera, x, y = clicked
+            track_id = pipeline.start(StartRequest(point=(x, y), camera=camera, primary=True))
+        except InputError as error:
+            self._node.get_logger().warning(f"The click started nothing: {error}")
+        else:
+            self._node.get_logger().info(f"The click started target {track_id}")
