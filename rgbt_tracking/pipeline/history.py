@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.settings import Settings, setting
 
-MIN_SPACING = 0.025  # s; faster cameras are thinned, so that they don't shorten the history
+MIN_SPACING = 0.028  # s; faster cameras are thinned, so that they don't shorten the history
 MAX_AHEAD = 0.25  # s; a detector may see a frame before we do
 MAX_BEHIND = 0.05  # s before the oldest pair
 
@@ -58,15 +58,22 @@ class History:
             stamp = _taken(pairs[-1], camera)
         else:
             self._check_covers(camera, stamp)
-        seen = min(pairs, key=lambda pair: abs(_taken(pair, camera) - stamp))
-        taken = _taken(seen, camera)
-        index = min(range(len(pairs)), key=lambda index: abs(pairs[index].stamp - taken))
-        # A camera that delivers late is paired with later frames than its own moment's.
-        first, name = pairs[index], camera.name.lower()
-        if seen.images[camera] is not None:
-            changes = {name: seen.images[camera], f"{name}_lag": first.stamp - taken}
-            first = dataclasses.replace(first, **changes)  # type: ignore[arg-type]
-        return [first, *pairs[index + 1 :]]
+        taken = _taken(_nearest(pairs, camera, stamp), camera)
+        first = min(range(len(pairs)), key=lambda index: abs(pairs[index].stamp - taken))
+        return [self._with_hindsight(pair) for pair in pairs[first:]]
+
+    def _with_hindsight(self, pair: Pair) -> Pair:
+        """A camera that delivers late was paired with stale images; its right ones have come."""
+        images, lags = list(pair.images), list(pair.lags)
+        for camera in Camera:
+            if images[camera] is not None and lags[camera]:
+                showing = [each for each in self.pairs if each.images[camera] is not None]
+                best = _nearest(showing, camera, pair.stamp)
+                images[camera], lags[camera] = (
+                    best.images[camera],
+                    pair.stamp - _taken(best, camera),
+                )
+        return Pair(images[0], images[1], pair.stamp, *lags)
 
     def _check_covers(self, camera: Camera, stamp: float) -> None:
         oldest, newest = self.pairs[0], self.pairs[-1]
@@ -82,3 +89,7 @@ class History:
 
 def _taken(pair: Pair, camera: Camera) -> float:
     return pair.stamp - pair.lags[camera]
+
+
+def _nearest(pairs: Sequence[Pair], camera: Camera, stamp: float) -> Pair:
+    return min(pairs, key=lambda pair: abs(_taken(pair, camera) - stamp))

@@ -19,8 +19,8 @@ from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.matching import Paired
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.pairing import Pairer
-from rgbt_tracking.tracking.tracker import MultiTracker
 from rgbt_tracking.tracking.settings import TrackerSettings
+from rgbt_tracking.tracking.tracker import MultiTracker
 
 
 class Pipeline:
@@ -72,12 +72,17 @@ class Pipeline:
         paired = self.pairer.next()
         if paired is None:
             return None
-        if paired.jumped_back:
+        registration = self.tracker.registration
+        before = registration.size, registration.thermal_size
+        was_thermal = self._reference == Camera.THERMAL and registration.size is not None
+        self._targets.update(paired.pair)
+        if paired.jumped_back or before != (registration.size, registration.thermal_size):
             self._history.pairs.clear()
         self._history.append(paired.pair)
-        self._targets.update(paired.pair)
-        if self.settings.initial_box and self._initial.due(paired.pair.stamp, paired.jumped_back):
-            self._start_initial(paired)
+        if was_thermal and registration.size != before[0] and self._initial_camera == Camera.COLOR:
+            # The colour camera was only late, so the box was read in the wrong pixels.
+            self._initial = InitialTarget(self._initial.track_id)
+        self._start_initial(paired)
         self._last = self._report(paired)
         return self._last
 
@@ -130,10 +135,19 @@ class Pipeline:
         self._silence.hear(frame)
         self._frame_ids[frame.camera] = frame.frame_id
 
+    @property
+    def _initial_camera(self) -> Camera:
+        return Camera[self.settings.initial_camera.upper()]
+
     def _start_initial(self, paired: Paired) -> None:
+        shown = self._initial_camera == Camera.COLOR or paired.pair.thermal is not None
+        if not (self.settings.initial_box and shown):
+            return
+        if not self._initial.due(paired.pair.stamp, paired.jumped_back):
+            return
         request = StartRequest(
             Box(*self.settings.initial_box),
-            camera=Camera[self.settings.initial_camera.upper()],
+            camera=self._initial_camera,
             track_id=self._initial.track_id if self._initial.track_id in self._targets.ids else 0,
         )
         try:

@@ -9,9 +9,9 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.point_box import box_around
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.tracking.tracker import MultiTracker
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.track import State
+from rgbt_tracking.tracking.tracker import MultiTracker
 
 
 class Targets:

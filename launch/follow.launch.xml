@@ -1,0 +1,13 @@
+<launch>
+  <!-- A detector picks one person, and target/pose leads Nav2 to them. tracker.launch.xml's arguments apply. -->
+  <arg name="detections" default="detections" description="The detector's Detection2DArray topic"/>
+  <arg name="follow_config" default="$(find-pkg-share rgbt_tracking)/config/follow.yaml"
+       description="A parameter file that says whom to follow, and how tall they are"/>
+  <arg name="config" default="$(var follow_config)" description="The tracker's parameter file"/>
+
+  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml"/>
+  <node pkg="rgbt_tracking" exec="detections_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var follow_config)"/>
+    <remap from="detections" to="$(var detections)"/>
+  </node>
+</launch>

@@ -1,0 +1,19 @@
+<launch>
+  <!-- The tracker, and a gimbal that follows its primary target. tracker.launch.xml's arguments apply. -->
+  <arg name="joint_states" default="joint_states" description="The topic with the gimbal's angles"/>
+  <arg name="commands" default="gimbal_controller/commands"
+       description="The forward velocity controller's topic"/>
+  <arg name="gimbal_config" default="$(find-pkg-share rgbt_tracking)/config/gimbal.yaml"
+       description="The gimbal's parameter file"/>
+
+  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml"/>
+  <node pkg="rgbt_tracking" exec="gimbal_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var gimbal_config)"/>
+    <remap from="joint_states" to="$(var joint_states)"/>
+    <remap from="gimbal_controller/commands" to="$(var commands)"/>
+  </node>
+  <node pkg="rgbt_tracking" exec="gimbal_watchdog_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var gimbal_config)"/>
+    <remap from="gimbal_controller/commands" to="$(var commands)"/>
+  </node>
+</launch>

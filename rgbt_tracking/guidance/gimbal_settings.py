@@ -1,0 +1,74 @@
+"""Every setting of `gimbal_node` and its watchdog."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class AxisSettings(Settings):
+    joint: str = setting(
+        "", "The joint's name. Empty finds the one named pan or yaw, and tilt or pitch."
+    )
+    reversed: bool = setting(
+        False, "The joint counts to the right (pan) or downward (tilt), as do its commands."
+    )
+    min_angle: float = setting(
+        -3.0, "The limit to the right (pan) or downward (tilt).", unit="rad", low=-1e6, high=1e6
+    )
+    max_angle: float = setting(
+        3.0, "The limit to the left (pan) or upward (tilt).", unit="rad", low=-1e6, high=1e6
+    )
+    max_rate: float = setting(1.5, "The fastest command.", unit="rad/s", low=0.0, high=20.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_angle > self.max_angle:
+            raise InputError(f"min_angle {self.min_angle:g} is above max_angle {self.max_angle:g}")
+
+
+@dataclass(frozen=True)
+class GimbalSettings(Settings):
+    gain: float = setting(
+        6.0, "Commanded rate for each radian of pointing error.", unit="1/s", low=0.1, high=50.0
+    )
+    agility: float = setting(
+        13.0,
+        "How quickly the feed-forward follows the target's turns. Lower is smoother.",
+        unit="rad/s",
+        low=1.0,
+        high=50.0,
+    )
+    lag: float = setting(
+        0.05, "How long the gimbal takes to reach a commanded rate.", unit="s", low=0.0, high=0.5
+    )
+    use_stamps: bool = setting(
+        True, "The images and `joint_states` are stamped by one clock. False goes by arrival."
+    )
+    camera_delay: float = setting(
+        0.0,
+        "How long before its stamp (or its track's arrival) an image is taken. Up to 0.3 s more "
+        "is found unaided.",
+        unit="s",
+        low=-1.0,
+        high=1.0,
+    )
+    timeout: float = setting(
+        0.3,
+        "Stop once the target has gone unseen, or `joint_states` unheard, for this long.",
+        unit="s",
+        low=0.02,
+        high=10.0,
+    )
+    pan: AxisSettings = AxisSettings()
+    tilt: AxisSettings = AxisSettings(min_angle=-1.4, max_angle=1.4)
+
+
+@dataclass(frozen=True)
+class WatchdogSettings(Settings):
+    timeout: float = setting(
+        0.3, "Command zero once a rate has stood for this long.", unit="s", low=0.05, high=10.0
+    )

@@ -1,0 +1,86 @@
+"""The direction to the target from the gimbal's base, where the gimbal's own turns don't show."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rgbt_tracking.guidance.bearing import Bearing, angles_of
+from rgbt_tracking.guidance.joints import Angles, JointHistory
+
+Floats = NDArray[np.float64]
+
+DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
+DELAY_MEMORY = 10.0  # s
+DELAY_DOUBT = math.radians(10) ** 2  # rad^2 of evidence for each s^2 away from the stamps
+FIRST_SPREAD = np.diag([1.0, 60.0, 200.0]) ** 2  # of angle, rate, acceleration, in units of noise
+SETTLE = 1.0  # s for which a target keeps up an acceleration
+JUMP = math.radians(8)  # a larger surprise is a new box, not a movement
+
+
+def aim_at(bearing: Bearing, gimbal: Angles) -> Angles:
+    """The pan and tilt that centre what a camera at `gimbal` sees at `bearing`."""
+    (x, y, z), (pan, tilt) = bearing.point_at(1.0), gimbal
+    cos, sin = math.cos(tilt), math.sin(tilt)
+    azimuth, elevation = angles_of(x, y * cos - z * sin, y * sin + z * cos)
+    return pan + azimuth, elevation
+
+
+class SightLine:
+    """A Kalman filter on both angles, which also finds how late the images' stamps are.
+
+    Many drivers stamp a frame when it arrives. The gimbal's own turns then leak into the target's
+    path, and feed-forward makes them ring. So one filter runs for each of `DELAYS`, and the one
+    that has been least surprised is believed.
+    """
+
+    def __init__(self) -> None:
+        self.stamp: float | None = None
+        self._states = np.zeros((len(DELAYS), 3, 2))  # angle, rate, acceleration; pan, tilt
+        self._spread = FIRST_SPREAD
+        self._surprises = np.zeros(len(DELAYS))
+
+    @property
+    def delay(self) -> float:
+        return float(DELAYS[self._best])
+
+    def forget_target(self) -> None:
+        self.stamp = None
+
+    def update(self, stamp: float, bearing: Bearing, joints: JointHistory, agility: float) -> None:
+        aims = np.array([aim_at(bearing, joints.at(stamp - delay)) for delay in DELAYS.tolist()])
+        step, self.stamp = None if self.stamp is None else stamp - self.stamp, stamp
+        if step is None:
+            self._states[:], self._spread = 0, FIRST_SPREAD
+            self._states[:, 0] = aims
+            return
+        motion = _motion(step)
+        self._states = motion @ self._states
+        surprise = (aims - self._states[:, 0] + math.pi) % math.tau - math.pi
+        squares = (surprise**2 * (math.cos(aims[self._best, 1]) ** 2, 1)).sum(axis=1)
+        if squares.min() > JUMP**2:
+            self._states[:, 0] += surprise
+            return
+        jerk = np.array([step**2 / 6, step / 2, 1])
+        spread = motion @ self._spread @ motion.T + np.outer(jerk, jerk) * agility**6 * step / 30
+        gains = spread[0] / (spread[0, 0] + 1)
+        self._spread = spread - np.outer(gains, spread[0])
+        self._states += gains[:, None] * surprise[:, None]
+        self._surprises = self._surprises * math.exp(-step / DELAY_MEMORY) + squares
+
+    def at(self, stamp: float) -> Floats:
+        """Angle, rate and acceleration in rows; pan and tilt in columns."""
+        assert self.stamp is not None
+        return np.asarray(_motion(stamp - self.stamp + self.delay) @ self._states[self._best])
+
+    @property
+    def _best(self) -> int:
+        return int(np.argmin(self._surprises + DELAY_DOUBT * DELAYS**2))
+
+
+def _motion(step: float) -> Floats:
+    kept = math.exp(-step / SETTLE)
+    rate = SETTLE * (1 - kept)
+    return np.array([[1, step, SETTLE * (step - rate)], [0, 1, rate], [0, 0, kept]])

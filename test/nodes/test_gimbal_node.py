@@ -1,0 +1,126 @@
+import itertools
+import re
+import signal
+import sys
+import time
+
+import pytest
+from geometry_msgs.msg import TwistStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
+
+from live import wait_for
+from rgbt_tracking.msg import Box, Track, TrackArray
+from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
+from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.recordings.simulated_gimbal import swing
+from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.srv import StartTrack
+
+
+class Bench:
+    """Stands where the tracker and a gimbal that never moves would be."""
+
+    def __init__(self, graph):
+        self.track = Track(id=4, bearing_valid=True, azimuth=0.1, elevation=0.05)
+        self.commands = graph.listen(Float64MultiArray, COMMANDS, connect=False)
+        self.twists = graph.listen(TwistStamped, "gimbal/cmd_vel", connect=False)
+        self._joints = graph.publisher(JointState, "joint_states", connect=False)
+        self._tracks = graph.publisher(TrackArray, "tracks", connect=False)
+        graph.callback(graph.node.create_timer(0.02, self._publish).cancel)
+
+    def _publish(self):
+        now = header(time.time_ns(), "")
+        self._joints.publish(JointState(header=now, name=["wheel"], position=[9.0]))
+        self._joints.publish(JointState(header=now, name=["tilt", "pan"], position=[0.0, 0.0]))
+        other = Track(id=1, bearing_valid=True, azimuth=-0.3)
+        self._tracks.publish(TrackArray(header=now, tracks=[other, self.track], primary_id=4))
+
+
+def moves(commands):
+    """Waits for a command, from now on, that is not zero."""
+    seen = len(commands)
+    return wait_for(lambda: next((m.data for m in commands[seen:] if any(m.data)), 0), "movement")
+
+
+def commands_until_it_stops(commands):
+    """Counted in the node's own ticks, which a busy machine does not inflate."""
+    seen = len(commands)
+    wait_for(lambda: len(commands) > seen and not any(commands[-1].data), "a stop")
+    return len(list(itertools.takewhile(lambda message: any(message.data), commands[seen:])))
+
+
+def test_it_turns_toward_the_primary_and_stops_for_each_reason(graph):
+    process, bench = graph.start("gimbal_node"), Bench(graph)
+    assert list(moves(bench.commands)) == pytest.approx([0.6, 0.3], abs=0.01)
+    twist = wait_for(lambda: next((m.twist for m in bench.twists if m.twist.angular.z), 0))
+    assert (twist.angular.z, twist.angular.y) == pytest.approx((0.6, -0.3), abs=0.01)
+
+    for field, bad, good in (
+        ("state", Track.LOST, Track.TRACKING),
+        ("state", Track.COASTING, Track.TRACKING),
+        ("bearing_valid", False, True),
+    ):
+        setattr(bench.track, field, bad)
+        assert commands_until_it_stops(bench.commands) <= RATE / 2
+        setattr(bench.track, field, good)
+        moves(bench.commands)
+    assert "field_of_view" in process.output()
+
+    assert graph.set_parameter("gimbal_node", "tilt.reversed", True).successful
+    wait_for(lambda: bench.commands[-1].data[1] < 0, "a reversed tilt")
+    assert not graph.set_parameter("gimbal_node", "pan.min_angle", 9.0).successful
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_its_last_command_is_zero(graph, number):
+    process, bench = graph.start("gimbal_node"), Bench(graph)
+    moves(bench.commands)
+    process.send_signal(number)
+    assert process.wait(30) == 0
+    wait_for(lambda: not any(bench.commands[-1].data), "the stop")
+    assert "Traceback" not in process.output()
+
+
+def test_when_it_is_killed_the_watchdog_stops_the_gimbal_until_it_is_back(graph):
+    watchdog, process = graph.start("gimbal_watchdog_node"), graph.start("gimbal_node")
+    bench = Bench(graph)
+    assert graph.set_parameter("gimbal_watchdog_node", "timeout", 0.25).successful
+    name = graph.node.resolve_topic_name(COMMANDS)
+    wait_for(lambda: graph.node.count_publishers(name) == 2, "both nodes")
+    seen = len(bench.commands)
+    wait_for(lambda: len(bench.commands) > seen + RATE, "the nodes to find each other")
+    moves(bench.commands)
+    process.kill()
+    process.wait()
+    wait_for(lambda: list(bench.commands[-1].data) == [0, 0], "the watchdog's stop")
+    wait_for(lambda: "stopped" in watchdog.output(), "the watchdog's word")
+    graph.start("gimbal_node")
+    assert moves(bench.commands)[0] > 0
+
+
+def test_when_the_tracker_is_killed_the_gimbal_stops_and_follows_its_successor(graph):
+    commands = graph.listen(Float64MultiArray, COMMANDS, connect=False)
+    tracks = graph.listen(TrackArray, "tracks", connect=False)
+    graph.start("gimbal_node")
+    graph.start("gimbal_simulator_node")
+    tracker = graph.start("tracker_node", {"initial_box": Scene(path=swing).box(0)})
+    moves(commands)
+    tracker.kill()
+    assert commands_until_it_stops(commands) <= RATE / 2
+
+    graph.start("tracker_node")
+    wait_for(lambda: not tracks[-1].tracks, "the new tracker")
+    assert not any(commands[-1].data)
+    leftward = Box(x=0.1, y=0.3, width=0.2, height=0.3)
+    assert graph.call(StartTrack, "start_track", box=leftward, normalized=True).success
+    assert moves(commands)[0] > 0
+
+
+def test_the_demo_closes_the_loop(graph, tmp_path):
+    demo = graph.run(
+        [sys.executable, "-m", "rgbt_tracking.cli.main", "demo", "--gimbal"], cwd=tmp_path
+    )
+    assert demo.wait(180) == 0
+    assert float(re.search(r"([\d.]+) degrees RMS", demo.output())[1]) < 5  # a fixed view has 28
+    assert (tmp_path / "rgbt_demo.mp4").stat().st_size > 100_000

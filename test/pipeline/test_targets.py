@@ -1,0 +1,158 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipelines import both, fed, pipeline_with
+from rgbt_tracking.box import Box, overlap
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.pipeline.request import StartRequest
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.tracking.track import State
+from rigs import EPOCH, SIZE, arriving, color_frames, gliding, resting, swinging, thermal_frames
+
+ELSEWHERE = Box(220, 30, 40, 40)
+
+
+def stamp_at(seconds):
+    return EPOCH * 10**9 + round(seconds * 1e9)
+
+
+@pytest.fixture
+def running():
+    pipeline = pipeline_with(initial_box=gliding(0))
+    fed(pipeline, both(0.5))
+    return pipeline
+
+
+@pytest.mark.parametrize("normalized", [False, True])
+@pytest.mark.parametrize("camera", Camera)
+@pytest.mark.parametrize("by_point", [False, True])
+def test_a_box_or_a_point_in_either_camera_and_unit(by_point, camera, normalized):
+    pipeline = pipeline_with()
+    fed(pipeline, both(0.1, path=resting))
+    box = Box(*np.divide(resting(0), SIZE * 2 if normalized else 1 + camera))
+    place = {"point": box.center} if by_point else {"box": box}
+    assert pipeline.start(StartRequest(**place, camera=camera, normalized=normalized)) == 1
+    assert overlap(pipeline.tracker.tracks[0].box, resting(0)) > (0.7 if by_point else 0.99)
+
+
+@pytest.mark.parametrize("algorithm", ["graph_struck", "compressive_kalman"])
+@pytest.mark.parametrize("by_point", [False, True])
+def test_a_request_half_a_second_old_lands_on_the_moving_target(by_point, algorithm):
+    pipeline = pipeline_with(algorithm=algorithm)
+    fed(pipeline, both(0.7, path=swinging))
+    seen, now = swinging(5 / 30), swinging(20 / 30)
+    assert overlap(seen, now) == 0
+    place = {"point": seen.center} if by_point else {"box": seen}
+    pipeline.start(StartRequest(**place, stamp_ns=stamp_at(5 / 30)))
+    (track,) = pipeline.tracker.tracks
+    assert track.state == State.TRACKING
+    assert overlap(track.box, now) > 0.6
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+def test_a_box_on_a_late_thermal_frame_with_its_own_clock_is_caught_up(stamped):
+    pipeline = pipeline_with(clock={"offset": 37.0, "measure": False})
+    thermals = thermal_frames(rate=10, seconds=0.7, clock=EPOCH + 37, delay=0.35, path=swinging)
+    fed(pipeline, arriving(color_frames(seconds=1, path=swinging), thermals))
+    box = Box(*np.divide(swinging(0.6), 2))
+    stamp_ns = thermals[-1].stamp_ns * stamped
+    pipeline.start(StartRequest(box, camera=Camera.THERMAL, stamp_ns=stamp_ns))
+    assert overlap(pipeline.tracker.tracks[0].box, swinging(29 / 30)) > 0.6
+
+
+@pytest.mark.parametrize(
+    ("box", "clipped"),
+    [
+        ((5, 5, 500, 10), (5, 5, 315, 10)),
+        ((-20, 200, 60, 112), (0, 200, 40, 40)),
+        ((9, 9, 3, 3),) * 2,
+    ],
+)
+def test_a_box_is_clipped_to_the_image(running, box, clipped):
+    assert running.start(StartRequest(Box(*box))) == 2
+    assert running.tracker.tracks[1].box == pytest.approx(clipped)
+    assert len(fed(running, both(0.2, start=0.5))[-1].tracks) == 2
+
+
+@pytest.mark.parametrize(
+    ("refused", "reason"),
+    [
+        (StartRequest(Box(-122.5, 297.5, 123, 112)), "outside"),
+        (StartRequest(Box(50, 50, 0, 0)), "small"),
+        (StartRequest(Box(50, 50, 1, 1)), "small"),
+        (StartRequest(Box(50, 50, -20, 20)), "small"),
+        (StartRequest(Box(math.nan, 50, 20, 20)), "finite"),
+        (StartRequest(Box(50, 50, 0, 0), track_id=1), "small"),
+        (StartRequest(ELSEWHERE, normalized=True), "0-1"),
+        (StartRequest(point=(400, 20)), "outside the 320x240"),
+        (StartRequest(point=(200, 20), camera=Camera.THERMAL), "outside the 160x120"),
+        (StartRequest(point=(math.nan, 0.5), normalized=True), "outside the 0-1"),
+        (StartRequest(), "either a box or a point"),
+        (StartRequest(ELSEWHERE, stamp_ns=stamp_at(-5)), r"5\.47 s old.*history"),
+        (StartRequest(ELSEWHERE, stamp_ns=stamp_at(9)), "ahead"),
+        (StartRequest(ELSEWHERE, track_id=7), "no target.*7"),
+    ],
+)
+def test_a_refusal_says_why_and_disturbs_nothing(running, refused, reason):
+    with pytest.raises(InputError, match=reason):
+        running.start(replace(refused, primary=True))
+    untouched = pipeline_with(initial_box=gliding(0))
+    expected = fed(untouched, both(0.5) + both(0.1, start=0.5))[-1]
+    report = fed(running, both(0.1, start=0.5))[-1]
+    assert (report.targets, report.primary_id) == (expected.targets, 1)
+    assert running.start(StartRequest(ELSEWHERE)) == 2
+
+
+def test_a_request_needs_an_image_of_its_camera():
+    pipeline = pipeline_with()
+    with pytest.raises(InputError, match="no image has arrived"):
+        pipeline.start(StartRequest(ELSEWHERE))
+    fed(pipeline, color_frames(seconds=0.7, path=resting))
+    with pytest.raises(InputError, match="no thermal image"):
+        pipeline.start(StartRequest(ELSEWHERE, camera=Camera.THERMAL))
+
+
+def test_the_primary_changes_only_on_request_or_when_it_is_stopped(running):
+    starts = iter(np.arange(0.5, 2, 0.1))
+
+    def primary():
+        return fed(running, both(0.1, start=next(starts)))[-1].primary_id
+
+    running.start(StartRequest(ELSEWHERE))
+    assert primary() == 1
+    running.start(StartRequest(ELSEWHERE._replace(y=150), primary=True))
+    assert primary() == 3
+    running.set_primary(2)
+    assert primary() == 2
+    running.stop(2)
+    assert primary() == 1
+    for act in (running.stop, running.set_primary):
+        with pytest.raises(InputError, match=r"no target 2 \(running: 1, 3\)"):
+            act(2)
+    running.stop()
+    assert primary() == 0
+
+
+def test_a_reanchored_target_keeps_its_id(running):
+    assert running.start(StartRequest(ELSEWHERE, track_id=1)) == 1
+    assert [track.box for track in running.tracker.tracks] == [ELSEWHERE]
+
+
+numbers = st.floats() | st.floats(-1, 2) | st.floats(-50, 400)
+
+
+@given(st.tuples(*[numbers] * 4), st.booleans(), st.sampled_from(Camera), st.booleans())
+def test_any_request_starts_a_finite_box_or_is_refused(running, values, by_point, camera, unit):
+    place = {"point": values[:2]} if by_point else {"box": Box(*values)}
+    try:
+        track_id = running.start(StartRequest(**place, camera=camera, normalized=unit))
+    except InputError:
+        assert len(running.tracker.tracks) == 1
+    else:
+        assert overlap(running.tracker.tracks[-1].box, (0, 0, *SIZE)) > 0
+        running.stop(track_id)
