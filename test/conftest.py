@@ -39,3 +39,11 @@ def rgbt(capfd):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--whole-data-sets",
+        action="store_true",
+        help="check the scores against the toolkit's on every sequence, not on a few",
+    )

@@ -34,6 +34,6 @@ def draw_plot(path: Path, kind: str, layout: Layout, scores: Mapping[str, Score]
     axes.set(xlabel=across, ylabel="share of frames", xlim=(0, thresholds[-1]), ylim=(0, 1.01))
     axes.set_title(f"{kind.capitalize()} on {layout.name}")
     axes.grid(alpha=0.3)
-    axes.legend(title=quoted)
+    axes.legend(title=quoted, loc="lower left" if kind == "success" else "lower right")
     with whole_file(path) as draft:
         figure.savefig(draft)

@@ -113,7 +113,7 @@ class Bag(Recording):
 
 
 def _parts_of(path: Path, files: list[Path]) -> list[BagFile]:
-    """The files that can be read, in order of time."""
+    """The files that can be read and hold camera topics, in order of time."""
     unpacker, parts, failures = Unpacker(), [], []
     for file in files:
         if file.suffix == ".zstd" and file.with_suffix("") in files:
@@ -129,7 +129,8 @@ def _parts_of(path: Path, files: list[Path]) -> list[BagFile]:
     for part in parts:
         if part.cut_short:
             log.warning("%s was cut short; reading what is whole", part.path)
-    parts = [part for part in parts if any(count for _, _, count in part.connections)]
+    kinds = _IMAGE, _COMPRESSED, _INFO
+    parts = [part for part in parts if any(n and kind in kinds for _, kind, n in part.connections)]
     parts.sort(key=lambda part: part.start_ns)
     for first, second in itertools.pairwise(parts):
         if first.end_ns - second.start_ns > _SPLIT_OVERLAP_NS:

@@ -138,13 +138,15 @@ class _CutMcapReader(McapReader):
     def _open(self) -> None:
         assert self.bio
         size = self.bio.seek(0, 2)
-        self.data_start = self.data_end = len(_MCAP_MAGIC)
+        self.data_start = self.data_end = previous = len(_MCAP_MAGIC)
         while self.bio.seek(self.data_end) + _MCAP_RECORD.size <= size:
             opcode, length = _MCAP_RECORD.unpack(self.bio.read(_MCAP_RECORD.size))
             end = self.data_end + _MCAP_RECORD.size + length
-            if not opcode or end > size:  # a power loss can leave zeros
+            if not opcode:  # a power loss left zeros, which may begin in the record before
+                self.data_end = previous
+            if not opcode or end > size:
                 break
-            self.data_end = end
+            previous, self.data_end = self.data_end, end
         self.meta_scan()
         assert self.statistics
         counts = self.statistics.channel_message_counts

@@ -16,10 +16,9 @@ from rgbt_tracking.recordings.labels import Boxes, read_boxes
 from rgbt_tracking.recordings.layouts import CLIP, Layout, camera_path, entries_of, layout_of
 from rgbt_tracking.recordings.recording import Recording, Selection
 from rgbt_tracking.rig.decoding import Decoder
-from rgbt_tracking.rig.encodings import to_bgr_or_grey
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Pair
-from rgbt_tracking.rig.pixels import ThermalSettings, thermal_image
+from rgbt_tracking.rig.pixels import ThermalSettings
 
 DEFAULT_RATE = 30.0
 
@@ -120,12 +119,7 @@ class Clip(Recording):
     def _images(self, camera: Camera, indices: Sequence[int]) -> Iterator[Image | None]:
         decoder = Decoder(camera, self._thermal)
         for pixels in self._footage[camera].read(indices):
-            if pixels is None:
-                yield None
-            elif camera == Camera.THERMAL:
-                yield thermal_image(to_bgr_or_grey(pixels, ""), decoder.thermal)
-            else:
-                yield decoder._eight_bit(to_bgr_or_grey(pixels, ""))
+            yield None if pixels is None else decoder.image_from(pixels)
 
 
 def _footage_in(path: Path, entries: dict[str, Path], layout: Layout) -> dict[Camera, Footage]:
