@@ -50,7 +50,7 @@ class Clock:
 
     Arrival times alone can't tell a sub-second offset from late delivery. Movement alone can't
     tell it from misalignment, which also puts a moving thing in one place at two times. So a
-    correction needs the movement, and either arrivals that agree or no shift that does as well.
+    correction has to explain the movement better than a shift of the view would.
     """
 
     def __init__(self, settings: ClockSettings, registration: Registration | None) -> None:
@@ -59,7 +59,7 @@ class Clock:
         self._given_ns = round(settings.offset * 1e9)
         self._previous: Timed | None = None
         self._origin_ns: int | None = None
-        self._doubts = 0
+        self._comparisons = self._doubts = 0
         self._skews: deque[tuple[int, int]] = deque(maxlen=9)
         self._anchor_at(self._given_ns, Basis.STAMPS)
 
@@ -102,7 +102,17 @@ class Clock:
         elif abs(skew_ns - self._anchor_ns) > tolerance_ns:
             self._anchor_at(skew_ns, Basis.ARRIVAL)
 
+    def _audit(self) -> None:
+        """Withdraw a correction that later movement shows to have been misalignment."""
+        corrected = (self.offset_ns - self._anchor_ns) / 1e9
+        own, rival = (self._movement.likeness_by_shift(offset) for offset in (corrected, 0.0))
+        if rival.max() - rival.std() > own.max():
+            self.offset_ns, self.basis = self._anchor_ns, self._anchor_basis
+
     def _compare_movement(self) -> None:
+        self._comparisons += 1
+        if self.basis == Basis.MOTION and self._comparisons % (2 * DOUBTS_PER_CHECK) == 0:
+            self._audit()
         likeness = self._movement.likeness(CANDIDATES)
         counts = np.isfinite(likeness).sum(axis=0)
         # Padding the count favours the offsets that more changes speak for.
@@ -122,16 +132,25 @@ class Clock:
         arrivals_agree = abs(found - skew) < NEAR and (
             abs(skew) > NEAR or self._anchor_basis == Basis.ARRIVAL
         )
-        if arrivals_agree or self._no_shift_explains(likeness, found, current):
-            self.offset_ns, self.basis = self._anchor_ns + round(found * 1e9), Basis.MOTION
-
-    def _no_shift_explains(self, likeness: Matrix, found: float, current: float) -> bool:
-        """Whether `found` beats the current offset however far that one's view is shifted."""
+        if not arrivals_agree and len(likeness) < 5 * FEWEST_CHANGES:
+            return
         self._doubts += 1
-        if self._doubts % DOUBTS_PER_CHECK or len(likeness) < 5 * FEWEST_CHANGES:
-            return False
-        rival = self._movement.likeness_by_shift(current).max()
-        return bool(self._movement.likeness_by_shift(found)[0, 0] > 1.4 * rival)
+        if self._doubts > DOUBTS_PER_CHECK and self._doubts % DOUBTS_PER_CHECK:
+            return
+        if refining or self._beats_misalignment(found, current, arrivals_agree):
+            self.offset_ns, self.basis = self._anchor_ns + round(found * 1e9), Basis.MOTION
+            self._doubts = 0
+
+    def _beats_misalignment(self, found: float, current: float, arrivals_agree: bool) -> bool:
+        """Whether `found` explains the movement better than any shift of the view does.
+
+        Steady movement fits both, and then the arrivals decide.
+        """
+        own = float(self._movement.likeness_by_shift(found)[0, 0])
+        rivals = self._movement.likeness_by_shift(current)
+        if arrivals_agree:
+            return bool(1.2 * own > rivals.max() - 2 * rivals.std())
+        return bool(own > 1.4 * rivals.max())
 
 
 def _stands_out(likeness: Matrix, offset: float, rival: float) -> bool:

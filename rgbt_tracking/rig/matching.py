@@ -106,13 +106,14 @@ class Matcher:
         """Whether the other camera took a frame at this moment, and will deliver it next."""
         if self.silent(1 - self.driver):
             return False
-        other = self.streams[1 - self.driver]
-        period_ns = self.streams[self.driver].period_ns
+        stream, other = self.streams[self.driver], self.streams[1 - self.driver]
+        period_ns = stream.period_ns
         ahead_ns = time_ns - self._time(other.newest)
         if period_ns is None or ahead_ns <= SAME_MOMENT_NS or self._behind_ns > period_ns / 2:
             return False
         other_period_ns = other.period_ns or period_ns
-        if other_period_ns < 1.5 * period_ns and abs(self._behind_ns) <= SAME_MOMENT_NS:
+        alike = other_period_ns < 1.5 * period_ns or other.gaps[-1] in list(stream.gaps)[-2:-1]
+        if alike and abs(self._behind_ns) <= SAME_MOMENT_NS:
             return True  # in lockstep, however uneven the stamps are
         frames_ahead = max(1, round(ahead_ns / other_period_ns))
         return abs(ahead_ns - frames_ahead * other_period_ns) < period_ns / 4

@@ -95,7 +95,8 @@ class Movement:
         _, recent = self._recent()
         apart = np.abs(thermal.times[recent, None] - offset - color.times)
         nearest = zip(apart.argmin(axis=1), recent, apart.min(axis=1))
-        slots = [(first, second) for first, second, gap in nearest if gap < SPACING[0]][::2]
+        slots = [(first, second) for first, second, gap in nearest if gap < SPACING[0]]
+        slots = slots[:: len(slots) // 16 + 1]
         total = np.zeros(MAP_SIZE[::-1], np.float32)
         for first, second in slots:
             spectra = [

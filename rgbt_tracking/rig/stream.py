@@ -26,7 +26,7 @@ class Stream:
         self.period_ns: float | None = None
         self.unstamped = False
         self.quiet_ns = 0.0  # how long the other camera has run since this one was last heard
-        self._gaps: deque[int] = deque(maxlen=15)
+        self.gaps: deque[int] = deque(maxlen=15)
 
     @property
     def newest(self) -> Timed:
@@ -36,7 +36,7 @@ class Stream:
         """A stamp that has never advanced is no clock, so arrival times stand in for it."""
         if not self.frames or frame.stamp_ns != self.newest.frame.stamp_ns:
             return frame.stamp_ns
-        if self._gaps and not self.unstamped and frame.stamp_ns:
+        if self.gaps and not self.unstamped and frame.stamp_ns:
             return frame.stamp_ns
         waited_ns = round((frame.received - self.newest.frame.received) * 1e9)
         return self.newest.time_ns + max(waited_ns, 10**5)
@@ -45,9 +45,9 @@ class Stream:
         """Returns how long this frame shows the camera to have run; a pause doesn't count."""
         ran_ns = 0.0
         if self.frames:
-            self._gaps.append(timed.time_ns - self.newest.time_ns)
-            self.period_ns = statistics.median_low(self._gaps)
-            ran_ns = min(self._gaps[-1], 2 * self.period_ns)
+            self.gaps.append(timed.time_ns - self.newest.time_ns)
+            self.period_ns = statistics.median_low(self.gaps)
+            ran_ns = min(self.gaps[-1], 2 * self.period_ns)
         self.frames.append(timed)
         self.unstamped = timed.time_ns != timed.frame.stamp_ns
         self.quiet_ns = 0.0

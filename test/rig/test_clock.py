@@ -3,6 +3,11 @@ import dataclasses
 import cv2
 import numpy as np
 import pytest
+
+from rgbt_tracking.rig.clock import Basis, ClockSettings
+from rgbt_tracking.rig.pair import Pair
+from rgbt_tracking.rig.pairing import Pairer
+from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 from rigs import (
     EPOCH,
     arriving,
@@ -13,11 +18,6 @@ from rigs import (
     swinging,
     thermal_frames,
 )
-
-from rgbt_tracking.rig.clock import Basis, ClockSettings
-from rgbt_tracking.rig.pair import Pair
-from rgbt_tracking.rig.pairing import Pairer
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 
 
 def offsets(frames, pairer=None):
@@ -58,6 +58,12 @@ def test_a_restarted_drivers_new_offset_is_found(restarted):
 def test_a_right_clock_is_never_corrected_for_late_delivery_or_parallax(path, delay, shift):
     thermal = thermal_frames(8.7, 6, delay=delay, path=path, shift=shift)
     assert not offsets(arriving(color_frames(seconds=6, path=path), thermal)).any()
+
+
+def test_parallax_that_mimics_the_delivery_delay_is_found_out_when_the_movement_turns():
+    thermal = thermal_frames(8.7, 6, delay=0.3, path=swinging, shift=20)
+    found = offsets(arriving(color_frames(seconds=6, path=swinging), thermal))
+    assert not found[-60:].any()
 
 
 def test_a_still_scene_trusts_the_stamps():
