@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+
+from rgbt_tracking.recordings.recording import Event, Recording
+from rgbt_tracking.rig.frame import Frame
 
 
 @contextmanager
@@ -17,3 +20,10 @@ def progress_bar(total: int, unit: str, shown: bool = True) -> Iterator[Callable
 
     with tqdm(total=total, unit=unit, leave=False, dynamic_ncols=True) as bar:
         yield bar.update
+
+
+def with_progress(recording: Recording, shown: bool = True) -> Generator[Event, None, None]:
+    with progress_bar(recording.frame_count, "image", shown) as advance:
+        for event in recording.events():
+            advance(isinstance(event, Frame))
+            yield event

@@ -6,7 +6,7 @@ import argparse
 import math
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,8 +14,8 @@ import cv2
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.cli import options
-from rgbt_tracking.cli.progress import progress_bar
-from rgbt_tracking.display.choose_box import check_display, choose_box
+from rgbt_tracking.cli.progress import with_progress
+from rgbt_tracking.display.choose_box import choose_box
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
@@ -24,13 +24,12 @@ from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.recordings.labels import split_fields
 from rgbt_tracking.recordings.output import check_outputs
-from rgbt_tracking.recordings.recording import Event, Recording
+from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.recordings.replay import from_first_frame, replay
 from rgbt_tracking.recordings.track_bag import bag_writer
 from rgbt_tracking.recordings.track_csv import csv_writer
 from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.findings import findings
-from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
 
@@ -71,14 +70,13 @@ def run(args: argparse.Namespace) -> None:
     check_outputs([args.out, args.video, args.bag], [*recording.files, *args.config])
     camera = _box_camera(args, settings, recording)
     box = args.box or settings.initial_box or _drawn_box(recording, camera)
-    pipeline = Pipeline(
-        settings.updated({"initial_box": tuple(box), "initial_camera": camera.name.lower()})
-    )
+    start = {"initial_box": tuple(box), "initial_camera": camera.name.lower()}
+    pipeline = Pipeline(settings.updated(start | {"history.seconds": 0}))  # no request will come
     states: Counter[State] = Counter()
     interrupt = None
     with ExitStack() as outputs:
         writers = _writers(args, recording, pipeline, outputs)
-        events = _with_progress(recording, shown=bool(args.out) or not sys.stdout.isatty())
+        events = with_progress(recording, shown=bool(args.out) or not sys.stdout.isatty())
         try:
             for report, received in replay(from_first_frame(events, camera), pipeline):
                 with interrupts_deferred():
@@ -110,7 +108,6 @@ def _box_camera(
 
 
 def _drawn_box(recording: Recording, camera: Camera) -> Box:
-    check_display()
     frame = next((each for each in recording.frames() if each.camera == camera), None)
     if frame is None:
         raise _unreadable(recording, camera)
@@ -147,13 +144,6 @@ def _writers(
         writers.append(outputs.enter_context(bag_writer(args.bag)))
     add_rows = outputs.enter_context(csv_writer(args.out))
     return [*writers, lambda report, _: add_rows(report)]
-
-
-def _with_progress(recording: Recording, shown: bool) -> Iterator[Event]:
-    with progress_bar(recording.frame_count, "image", shown) as advance:
-        for event in recording.events():
-            advance(isinstance(event, Frame))
-            yield event
 
 
 def _summarize(

@@ -15,18 +15,14 @@ from rgbt_tracking.rig.pair import Image
 ENTER, ESCAPE, BACKSPACE = (10, 13, 32), 27, (8, 127)
 
 
-def check_display(instead: str) -> None:
-    """Qt aborts the whole process when it finds no display, so look first."""
-    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
-        raise InputError(f"there is no display to open a window on; {instead}")
-
-
 @contextmanager
 def window(
     title: str, on_mouse: Callable[[int, int, int, int, object], None], instead: str
 ) -> Iterator[Callable[[Image], int]]:
     """A function that shows a picture and returns the key pressed: Escape once it is closed."""
-    check_display(instead)
+    # Qt aborts the whole process when it finds no display, so look first.
+    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+        raise InputError(f"there is no display to open a window on; {instead}")
     try:
         cv2.namedWindow(title, cv2.WINDOW_AUTOSIZE | cv2.WINDOW_GUI_NORMAL)
     except cv2.error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,14 +30,16 @@ def split_fields(line: str) -> list[str]:
     return [field.strip("\"'") for field in _SEPARATOR.split(line.strip().strip("[]() ,;\t"))]
 
 
-def read_rows(path: Path, widths: tuple[int, ...]) -> NDArray[np.float64]:
+def read_rows(
+    path: Path, widths: tuple[int, ...], headers: Sequence[list[str]] = _HEADERS
+) -> NDArray[np.float64]:
     """The file's rows, all of one of these widths. `nan` is kept."""
     rows: list[list[float]] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         fields = split_fields(line)
-        if not any(fields) or line.lstrip().startswith("#"):
+        if not any(fields) or fields[0] == "#":
             continue
-        if not rows and [field.lower() for field in fields] in _HEADERS:
+        if not rows and [field.lower() for field in fields] in headers:
             continue
         try:
             row = [float(field) for field in fields]

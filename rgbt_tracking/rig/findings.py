@@ -17,7 +17,7 @@ SILENCE = 0.5  # s
 SLOW_RATE = 5.0  # Hz
 
 _NAMES = ("colour", "thermal")
-_TOPICS = ("color/image", "thermal/image")
+TOPICS = ("color/image", "thermal/image")
 _BY_HEALTH = {
     "DARK": ("is black", "check the lens cap, the exposure and the light"),
     "SATURATED": ("is white", "shorten the exposure, or lower the gain"),
@@ -26,7 +26,12 @@ _BY_HEALTH = {
     "FROZEN": ("has frozen", "a shutter passes in seconds; otherwise restart the driver"),
 }
 _TELEMETRY_SENSORS = ((80, 60), (160, 120), (320, 256), (640, 512))
-_CALIBRATE = "record some movement, run `rgbt calibrate BAG --out rig.yaml`, and load that file"
+CALIBRATE = "record some movement, run `rgbt calibrate BAG --out rig.yaml`, and load that file"
+
+LOST_FRAMES_FIX = (
+    "start its driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/shared_memory.xml, "
+    "or over a network set transport: compressed"
+)
 
 
 class Level(IntEnum):
@@ -45,6 +50,11 @@ class Finding:
     camera: Camera | None
     problem: str
     fix: str = ""
+
+    @property
+    def key(self) -> tuple[Camera | None, str]:
+        """The same while the trouble is, though the figures in its text change."""
+        return self.camera, "".join(filter(str.isalpha, self.problem))
 
     def __str__(self) -> str:
         return f"{self.problem}: {self.fix}" if self.fix else self.problem
@@ -67,7 +77,7 @@ def findings(
     for camera, frame in zip(Camera, newest):
         name, level = _NAMES[camera], Level.WARN if any(heard) else Level.ERROR
         if frame is None:
-            fix = f"start its driver, and remap {_TOPICS[camera]} to its topic"
+            fix = f"start its driver, and remap {TOPICS[camera]} to its topic"
             found.append(Finding(level, camera, f"no {name} image has come", fix))
         elif not heard[camera]:
             problem = f"the {name} camera has been silent for {now - frame.received:.1f} s"
@@ -128,10 +138,7 @@ def _about_stream(pairer: Pairer, frame: Frame) -> Iterator[Finding]:
         problem = f"the {name} stamps are all zero or never change, so arrival times are used"
         yield Finding(Level.WARN, camera, problem, "have the driver fill in header.stamp")
     if 0 < traffic.rate < SLOW_RATE:
-        fix = (
-            "if the camera is faster, frames are lost on the way: give its driver the "
-            "shared-memory profile (FASTRTPS_DEFAULT_PROFILES_FILE), or use its compressed topic"
-        )
+        fix = f"if the camera is faster than that, {LOST_FRAMES_FIX}"
         yield Finding(Level.WARN, camera, f"{name} images come at only {traffic.rate:.1f} Hz", fix)
     if traffic.out_of_order * 10 > traffic.frames:
         problem = f"{traffic.out_of_order} {name} frames had old or repeated stamps"
@@ -178,8 +185,8 @@ def _about_alignment(registration: Registration, misaligned: bool) -> Iterator[F
     color, thermal = registration.color_size, registration.thermal_size
     if misaligned:
         problem = "the cameras don't show things at the same place, so calibrate them"
-        yield Finding(Level.WARN, None, problem, _CALIBRATE)
+        yield Finding(Level.WARN, None, problem, CALIBRATE)
     elif color and thermal and color != thermal and not registration.calibrated:
         same_shape = abs(color[0] * thermal[1] / (color[1] * thermal[0]) - 1) < 0.05
         problem = "the cameras are not calibrated, so they are taken to show the same view"
-        yield Finding(Level.OK if same_shape else Level.WARN, None, problem, _CALIBRATE)
+        yield Finding(Level.OK if same_shape else Level.WARN, None, problem, CALIBRATE)

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rigs import EPOCH, arriving, color_frames, paired, thermal_frames
 
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pairing import Pairer
 from rgbt_tracking.rig.stream import HISTORY_FRAMES
+from rigs import EPOCH, arriving, color_frames, paired, thermal_frames
 
 
 def stamps(things):

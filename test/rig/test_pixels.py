@@ -1,13 +1,13 @@
 import cv2
 import numpy as np
 import pytest
-from rigs import picture, swinging
 
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import readable, thermal_image
+from rigs import picture, swinging
 
 HEAT = picture(Camera.THERMAL, swinging(0))
 

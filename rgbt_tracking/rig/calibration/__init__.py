@@ -1,0 +1,1 @@
+"""Finding the registration from ordinary footage or from point pairs."""
