@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+
+_SIGNALS = signal.SIGINT, signal.SIGTERM
+
+# One list for each open `interrupts_deferred` block, of the signal that it is holding.
+_held: list[list[int]] = []
 
 
 class Interrupted(KeyboardInterrupt):
@@ -16,35 +20,30 @@ class Interrupted(KeyboardInterrupt):
 @contextmanager
 def interruptible() -> Iterator[None]:
     """The first signal raises `Interrupted`. Later ones are ignored, so that clean-up finishes."""
-
-    def interrupt(number: int, _: Any) -> None:
-        for each in _SIGNALS:
-            signal.signal(each, signal.SIG_IGN)
-        raise Interrupted(number)
-
-    with _handled_by(interrupt):
-        yield
-
-
-@contextmanager
-def interrupts_deferred() -> Iterator[list[int]]:
-    """Hold signals until the block ends. It can watch the list to stop at a good moment."""
-    received: list[int] = []
-    with _handled_by(lambda number, _: received.append(number)):
-        yield received
-    if received:
-        signal.raise_signal(received[0])
-
-
-_SIGNALS = signal.SIGINT, signal.SIGTERM
-
-
-@contextmanager
-def _handled_by(handler: Callable[[int, Any], None]) -> Iterator[None]:
-    before = [signal.signal(number, handler) for number in _SIGNALS]
+    before = [signal.signal(number, _interrupt) for number in _SIGNALS]
     try:
         yield
     finally:
         for number, previous in zip(_SIGNALS, before, strict=True):
-            if signal.getsignal(number) is handler:
+            if signal.getsignal(number) is _interrupt:
                 signal.signal(number, previous)
+
+
+@contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Within `interruptible`, put off `Interrupted` until this block has ended."""
+    _held.append([])
+    try:
+        yield
+    finally:
+        received = _held.pop()
+    if received:
+        _interrupt(received[0], None)
+
+
+def _interrupt(number: int, _: object) -> None:
+    for each in _SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    if not _held:
+        raise Interrupted(number)
+    _held[-1].append(number)

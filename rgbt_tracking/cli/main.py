@@ -32,7 +32,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: what its `run` returns, or 0."""
-    argv = sys.argv[1:] if argv is None else argv
+    argv = (sys.argv[1:] if argv is None else argv) or ["--help"]
     # Read when NumPy and OpenCV load. Our matrices are too small for threads, and a failure
     # should be told once, by us.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers[0].setFormatter(logging.Formatter("rgbt: %(message)s"))
     try:
         with interruptible():
-            args = _parser(argv[0] if argv else "").parse_args(argv)
+            args = _parser(argv[0]).parse_args(argv)
             return int(args.run(args) or 0)
     except Interrupted as interrupt:
         return 128 + interrupt.signal

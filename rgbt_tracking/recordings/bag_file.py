@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 import shutil
-import struct
 import sys
 import tempfile
 import weakref
@@ -14,11 +13,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from rosbags import rosbag1, rosbag2
+from rosbags import rosbag1
 from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from rosbags.typesys import Stores, get_typestore
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.bag_salvage import salvage_reader
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -26,8 +27,6 @@ else:
     from backports import zstd
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_MCAP_MAGIC = b"\x89MCAP0\r\n"
-_MCAP_RECORD = struct.Struct("<BQ")  # opcode, length
 
 
 class Unpacker:
@@ -106,19 +105,15 @@ class BagFile:
         path = self._unpacker.unpacked(self.path) if self.path.suffix == ".zstd" else self.path
         if self._ros1:
             return rosbag1.Reader(path)
-        if path.suffix.lower() == ".db3":
-            log = path.with_name(f"{path.name}-wal")
-            if log.exists() and log.stat().st_size:  # the reader would silently leave it out
-                raise InputError(
-                    f"{path} was not closed, and messages remain in {log.name}; "
-                    f"repair it with: sqlite3 {shlex.quote(str(path))} 'PRAGMA wal_checkpoint'"
-                )
-            return rosbag2.storage_sqlite3.Sqlite3Reader(path)
-        with path.open("rb") as file:
-            begun = file.read(len(_MCAP_MAGIC)) == _MCAP_MAGIC
-            file.seek(max(path.stat().st_size - len(_MCAP_MAGIC), 0))
-            self.cut_short = begun and file.read() != _MCAP_MAGIC
-        return _CutMcapReader(path) if self.cut_short else McapReader(path)
+        log = path.with_name(f"{path.name}-wal")
+        if log.exists() and log.stat().st_size:  # the reader would silently leave it out
+            raise InputError(
+                f"{path} was not closed, and messages remain in {log.name}; "
+                f"repair it with: sqlite3 {shlex.quote(str(path))} 'PRAGMA wal_checkpoint'"
+            )
+        salvage = salvage_reader(path)
+        self.cut_short = salvage is not None
+        return salvage or (Sqlite3Reader if path.suffix.lower() == ".db3" else McapReader)(path)
 
     def _repair(self) -> str:
         name = shlex.quote(str(self.path).removesuffix(".zstd"))
@@ -130,32 +125,6 @@ class BagFile:
             command = f"mcap recover {name} -o repaired.mcap"
         unpack = f"unzstd {name}.zstd; " if self.path.suffix == ".zstd" else ""
         return f"repair it with: {unpack}{command}"
-
-
-class _CutMcapReader(McapReader):
-    """An MCAP file that lacks its closing index, read up to its last whole record."""
-
-    def _open(self) -> None:
-        assert self.bio
-        size = self.bio.seek(0, 2)
-        self.data_start = self.data_end = previous = len(_MCAP_MAGIC)
-        while self.bio.seek(self.data_end) + _MCAP_RECORD.size <= size:
-            opcode, length = _MCAP_RECORD.unpack(self.bio.read(_MCAP_RECORD.size))
-            end = self.data_end + _MCAP_RECORD.size + length
-            if not opcode:  # a power loss left zeros, which may begin in the record before
-                self.data_end = previous
-            if not opcode or end > size:
-                break
-            previous, self.data_end = self.data_end, end
-        self.meta_scan()
-        assert self.statistics
-        counts = self.statistics.channel_message_counts
-        self.connections = [c._replace(msgcount=counts.get(c.id, 0)) for c in self.connections]
-        self.metadata = self.metadata._replace(
-            start_time=self.statistics.start_time, end_time=self.statistics.end_time
-        )
-
-    messages = McapReader.messages_scan  # in the order written, which is the order received
 
 
 def _name(connection: Any) -> str:

@@ -96,11 +96,14 @@ def test_two_bags_in_one_folder_are_not_joined(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("compression", "zeros"),
-    [(None, 0), (None, 3000), ("STORAGE", 0), ("STORAGE", 2**21), ("FILE", 0)],
+    ("storage", "compression", "zeros"),
+    [
+        *itertools.product(["MCAP", "SQLITE3"], [None, "FILE"], [0]),
+        *itertools.product(["MCAP"], ["STORAGE"], [0, 2**21]),
+    ],
 )
-def test_a_cut_mcap_gives_what_is_whole(tmp_path, caplog, compression, zeros):
-    bag = write_bag(tmp_path / "bag", camera_messages(range(30)), "MCAP", compression)
+def test_a_cut_bag_gives_what_is_whole(tmp_path, caplog, storage, compression, zeros):
+    bag = write_bag(tmp_path / "bag", camera_messages(range(30)), storage, compression)
     cut(storage_file(bag), zeros=zeros)
     colors = list(open_recording(bag, None, Selection(Camera.COLOR)).frames())
     assert 10 <= len(colors) <= 19
@@ -109,12 +112,10 @@ def test_a_cut_mcap_gives_what_is_whole(tmp_path, caplog, compression, zeros):
     assert "cut short" in caplog.text
 
 
-@pytest.mark.parametrize(("storage", "repair"), [("SQLITE3", ".recover"), ("ROS1", "reindex")])
-def test_other_cut_bags_name_their_repair(tmp_path, storage, repair):
-    ros1 = storage == "ROS1"
-    bag = write_bag(tmp_path / ("a.bag" if ros1 else "a"), camera_messages(ros1=ros1), storage)
-    cut(bag if ros1 else storage_file(bag))
-    with pytest.raises(InputError, match=repair):
+def test_a_cut_ros1_bag_names_its_repair(tmp_path):
+    bag = write_bag(tmp_path / "a.bag", camera_messages(ros1=True), "ROS1")
+    cut(bag)
+    with pytest.raises(InputError, match="rosbag reindex"):
         open_recording(bag)
 
 
@@ -128,7 +129,7 @@ def test_messages_left_in_sqlites_log_are_not_lost_silently(tmp_path):
 
 def test_the_whole_parts_of_a_cut_split_bag_are_read(tmp_path, caplog):
     bag = split_bag(tmp_path / "bag", "SQLITE3")
-    cut(bag / "run_10.db3")
+    cut(bag / "run_10.db3", share=0)
     assert_scene(bag, range(8))
     assert "run_10.db3" in caplog.text
 
