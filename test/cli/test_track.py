@@ -134,8 +134,8 @@ def test_mistakes_get_one_line_and_lose_nothing(
         (tmp_path / name).write_text("kept")
     run = rgbt("track", *(clip if x == "CLIP" else x for x in arguments.split()), "--out", "a.csv")
     assert run.status != 0
-    assert cause in run.err.splitlines()[-1]
-    assert run.err.count("\n") == 1 or cause == "not a video"  # FFmpeg's level is set at its load
+    (ours,) = (line for line in run.err.splitlines() if line[0] != "[")  # old FFmpeg adds one
+    assert cause in ours
     assert (tmp_path / "a.csv").read_text() == "kept"
     assert len(list(tmp_path.iterdir())) == 3
 

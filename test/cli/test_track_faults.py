@@ -34,7 +34,8 @@ def signalled(arguments, busy, signals):
         try:
             deadline = time.monotonic() + 120
             while not busy(process.pid):
-                assert process.poll() is None and time.monotonic() < deadline
+                assert process.poll() is None, process.stderr.read()
+                assert time.monotonic() < deadline
                 time.sleep(0.02)
             for number in signals:
                 os.killpg(process.pid, number)
@@ -88,8 +89,8 @@ def test_a_full_disk_is_told_and_keeps_the_old_file(tmp_path, option):
         text=True,
     )
     assert run.returncode == 1
-    assert run.stderr.startswith(f"rgbt: {old}: ")
-    assert run.stderr.count("\n") == 1
+    (ours,) = (line for line in run.stderr.splitlines() if line[0] != "[")  # old FFmpeg adds one
+    assert ours.startswith(f"rgbt: {old}: ")
     assert old.read_text() == "kept"
     assert sorted(tmp_path.iterdir()) == [old, clip]
 
