@@ -19,6 +19,7 @@ from rgbt_tracking.settings import Settings, setting
 LONGEST_DELIVERY_NS = 10**9  # stamps further apart than this on arrival are on different clocks
 CANDIDATES = np.arange(-66, 67) / 60  # s from the anchor
 NEAR = 0.15  # s by which two cameras' delivery times commonly differ
+DOUBTFUL = 0.2  # s of skew
 NEGLIGIBLE = 0.05  # s
 FEWEST_CHANGES = 3
 DOUBTS_PER_CHECK = 5  # trying every shift is dear
@@ -59,6 +60,7 @@ class Clock:
         self._given_ns = round(settings.offset * 1e9)
         self._previous: Timed | None = None
         self._origin_ns: int | None = None
+        self._confirmed = False
         self._comparisons = self._doubts = 0
         self._skews: deque[tuple[int, int]] = deque(maxlen=9)
         self._anchor_at(self._given_ns, Basis.STAMPS)
@@ -66,6 +68,17 @@ class Clock:
     @property
     def offset(self) -> float:
         return self.offset_ns / 1e9
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the arrivals contradict the stamps, and movement has yet to say who is right."""
+        untested = self.basis == Basis.STAMPS and not self._confirmed
+        return untested and bool(self._skews) and abs(self._skew) > DOUBTFUL
+
+    @property
+    def _skew(self) -> float:
+        """From the anchor, and by arrival order alone, which a replay reproduces exactly."""
+        return (statistics.median_low(rough for rough, _ in self._skews) - self._anchor_ns) / 1e9
 
     def observe(self, timed: Timed, unstamped: bool) -> None:
         previous, self._previous = self._previous, timed
@@ -118,10 +131,11 @@ class Clock:
         # Padding the count favours the offsets that more changes speak for.
         best = int(np.argmax(np.nansum(likeness, axis=0) / (counts + FEWEST_CHANGES)))
         found, current = float(CANDIDATES[best]), (self.offset_ns - self._anchor_ns) / 1e9
+        skew = self._skew
+        if self.in_doubt:
+            self._confirmed = _stands_out(likeness, 0.0, skew)
         if abs(found - current) < NEGLIGIBLE / 2:
             return
-        # The skew by arrival order alone, which a replay reproduces exactly.
-        skew = (statistics.median_low(rough for rough, _ in self._skews) - self._anchor_ns) / 1e9
         if abs(found) <= NEGLIGIBLE:
             if _stands_out(likeness, found, current):
                 self.offset_ns, self.basis = self._anchor_ns, self._anchor_basis

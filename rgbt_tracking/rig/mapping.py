@@ -62,7 +62,10 @@ class Mapping:
             return cls(matrix, target.size)
         grid = grid_over(target.size, CELLS)
         with np.errstate(all="ignore"):
-            rays = source.rays(transformed(np.linalg.inv(matrix), grid)) @ rotation.T
+            rays = (
+                source.rays(transformed(np.linalg.inv(matrix).astype(np.float64), grid))
+                @ rotation.T
+            )
             return cls(matrix, target.size, np.nan_to_num(target.pixels(rays) - grid))
 
     def forward(self, x: float, y: float) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.rig.stream import Stream, Timed
 
 GRACE_NS = 500 * 10**6  # how long the first camera waits for the second to start
+DOUBT_NS = 1700 * 10**6  # how long the first pair waits for a doubtful clock to be measured
 SILENCE_NS = 250 * 10**6
 MAX_LAG_NS = 1200 * 10**6
 SAME_MOMENT_NS = 2 * 10**6
@@ -56,7 +57,7 @@ class Matcher:
         stream, other = self.streams[camera], self.streams[1 - camera]
         other.quiet_ns += stream.append(timed)
         self.clock.observe(timed, stream.unstamped or other.unstamped)
-        if self._starting and not other.frames and other.quiet_ns < GRACE_NS:
+        if self._starting and self._worth_waiting(stream, other):
             return []
         self._starting = False
         self._choose_driver()
@@ -76,6 +77,14 @@ class Matcher:
         stream = self.streams[camera]
         patience_ns = max(SILENCE_NS, 2.5 * (stream.period_ns or SILENCE_NS))
         return not stream.frames or stream.quiet_ns > patience_ns
+
+    def _worth_waiting(self, stream: Stream, other: Stream) -> bool:
+        """A target is learnt from the first pair, so it should hold both cameras, at one moment."""
+        if stream.full:
+            return False
+        if not other.frames:
+            return other.quiet_ns < GRACE_NS
+        return self.clock.in_doubt and stream.newest.time_ns - stream.frames[0].time_ns < DOUBT_NS
 
     def _choose_driver(self) -> None:
         color, thermal = (stream.period_ns for stream in self.streams)

@@ -16,7 +16,7 @@ FRAMES_TO_CONFIRM_A_JUMP = 3
 
 
 class Pairer:
-    """Call `next` until it gives None. Pairs left unread are dropped when newer ones fall due."""
+    """Call `next` until it gives None. For a reader that falls behind, the newest pairs win."""
 
     def __init__(
         self, settings: ClockSettings | None = None, registration: Registration | None = None
@@ -29,6 +29,7 @@ class Pairer:
         self.matcher = Matcher(Clock(self._settings, registration))
         self._from_the_past: list[Frame] = []  # late frames, or the first after a jump back
         self._due: deque[Paired] = deque()
+        self._read = 0  # since pairs last fell due
         self._last_stamp: float | None = None
 
     @property
@@ -53,14 +54,19 @@ class Pairer:
         if not self._due:
             return None
         paired = self._due.popleft()
+        self._read += 1
         jumped_back = self._last_stamp is not None and paired.pair.stamp <= self._last_stamp
         self._last_stamp = paired.pair.stamp
         return dataclasses.replace(paired, jumped_back=True) if jumped_back else paired
 
     def _offer(self, due: list[Paired]) -> None:
-        if due:
+        if not due:
+            return
+        if self._read <= len(due):  # the reader is not gaining on what is left
             self.dropped += len(self._due)
-            self._due = deque(due)
+            self._due.clear()
+        self._due += due
+        self._read = 0
 
     def _match(self, frame: Frame) -> list[Paired]:
         stream = self.matcher.streams[frame.camera]

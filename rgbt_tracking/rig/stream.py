@@ -25,6 +25,7 @@ class Stream:
         self.frames: deque[Timed] = deque()
         self.period_ns: float | None = None
         self.unstamped = False
+        self.full = False
         self.quiet_ns = 0.0  # how long the other camera has run since this one was last heard
         self.gaps: deque[int] = deque(maxlen=15)
 
@@ -54,6 +55,7 @@ class Stream:
         room = min(HISTORY_FRAMES, max(2, HISTORY_BYTES // timed.frame.image.nbytes))
         while len(self.frames) > room:
             self.frames.popleft()
+        self.full = len(self.frames) == room
         return ran_ns
 
     def nearest(self, time_ns: int) -> Timed:

@@ -42,6 +42,23 @@ def test_an_offset_is_measured_from_movement_and_corrected(offset, rate, delay, 
         assert each.pair.thermal_lag - each.pair.color_lag == pytest.approx(true_lag, abs=0.04)
 
 
+@pytest.mark.parametrize(
+    ("offset", "delay", "path", "wait"),
+    [
+        (0.6, 0, swinging, 1.3),
+        (0, 0.4, swinging, 1.3),
+        (0, 0.4, resting, 1.8),
+        (0, 0.1, resting, 0.1),
+    ],
+)
+def test_the_first_pair_waits_only_while_the_clock_is_in_doubt(offset, delay, path, wait):
+    color = color_frames(path=path)
+    thermal = thermal_frames(9, clock=EPOCH + offset, delay=delay, path=path)
+    first, *_ = paired(Pairer(), (f for f in arriving(color, thermal) if f.received <= wait))
+    assert first.frames == (color[0], thermal[0])
+    assert first.pair.thermal_lag == pytest.approx(0, abs=0.04)
+
+
 @pytest.mark.parametrize("restarted", [0.2, 0.0, 0.9])
 def test_a_restarted_drivers_new_offset_is_found(restarted):
     before = color_frames(clock=EPOCH - 0.6, path=swinging)

@@ -40,7 +40,7 @@ def test_a_slow_late_thermal_camera_does_not_hold_up_the_colour(delay):
     pairer, pairs = Pairer(), []
     for frame in arriving(color, thermal):
         new = paired(pairer, [frame])
-        if frame.received > 1:
+        if frame.received > 2:
             assert all(frame.received - each.frames[0].received < 0.034 for each in new)
         pairs += new
     assert stamps(pairs) == stamps(color)
@@ -133,6 +133,14 @@ def test_the_newest_pair_wins_and_drops_are_counted():
         pairer.add(frame)
     assert stamps(iter(pairer.next, None)) == stamps(color[-1:])
     assert pairer.dropped == len(color) - 1
+
+
+def test_a_reader_that_gains_on_a_backlog_loses_nothing():
+    pairer, color, pairs = Pairer(), color_frames(), []
+    for frame in color:
+        pairer.add(frame)
+        pairs += filter(None, (pairer.next(), pairer.next()))
+    assert stamps(pairs) == stamps(color)
 
 
 @pytest.mark.parametrize("unstamped", [(0,), (1,), (0, 1)])
