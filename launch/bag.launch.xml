@@ -1,12 +1,15 @@
 <launch>
-  <!-- The tracker on a bag, or on any other recording. tracker.launch.xml's arguments apply. -->
+  <!-- The tracker on a bag, or on any other recording. `config` and `rig` are as in tracker.launch.xml. -->
   <arg name="bag" description="The recording"/>
-  <arg name="options" default="" description="More options for rgbt play"/>
+  <arg name="color" default="" description="The bag's colour topic, if it cannot be guessed"/>
+  <arg name="thermal" default="" description="The bag's thermal topic, likewise"/>
+  <arg name="speed" default="1" description="1 is as recorded"/>
+  <arg name="namespace" default="/" description="Where the topics appear"/>
 
-  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml"/>
   <node pkg="rgbt_tracking" exec="rgbt" namespace="$(var namespace)" output="screen"
-        args="play &quot;$(var bag)&quot; $(var options)">
-    <remap from="color/image" to="$(var color)"/>
-    <remap from="thermal/image" to="$(var thermal)"/>
-  </node>
+        args="play $(var bag) --speed=$(var speed) --color-topic=$(var color) --thermal-topic=$(var thermal)"/>
+  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml">
+    <arg name="color" value="color/image"/>
+    <arg name="thermal" value="thermal/image"/>
+  </include>
 </launch>

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import subprocess
+import sys
 import threading
 import time
 
@@ -15,7 +16,8 @@ from rclpy.qos import QoSProfile
 
 from rgbt_tracking.nodes.process import node_command, running
 
-PATIENCE = 60  # seconds; only a failing test waits this long
+RGBT = [sys.executable, "-m", "rgbt_tracking.cli.main"]
+PATIENCE = 40  # seconds; only a failing test waits this long
 _numbers = itertools.count()
 
 
@@ -26,6 +28,11 @@ def wait_for(condition, what="the condition", timeout=PATIENCE):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.002)
     return result
+
+
+def _check_log(path):
+    print(path.read_text())  # pytest shows it when the test fails
+    assert "Traceback" not in path.read_text()
 
 
 class Graph(contextlib.ExitStack):
@@ -55,7 +62,7 @@ class Graph(contextlib.ExitStack):
     def run(self, command, **options):
         """Start a process; `process.output()` is what it has printed so far."""
         path = self.folder / f"process_{next(_numbers)}.log"
-        self.callback(lambda: print(path.read_text()))  # pytest shows it when the test fails
+        self.callback(_check_log, path)
         log = self.enter_context(path.open("w"))
         process = self.enter_context(
             running(command, stdout=log, stderr=subprocess.STDOUT, **options)

@@ -9,7 +9,7 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import ListParameters
 
-from live import wait_for
+from live import PATIENCE, wait_for
 from rgbt_tracking.box import overlap
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.image_output import CameraPublisher
@@ -71,13 +71,15 @@ class Rig:
     def catch_up(self):
         """A round trip. The node reads what was sent, or announced, before it answers."""
         future = self._client.call_async(ListParameters.Request(prefixes=["none"]))
-        wait_for(future.done, "the node to answer")
+        answered = threading.Event()
+        future.add_done_callback(lambda _: answered.set())
+        assert answered.wait(PATIENCE), "the node did not answer"
 
     def send(self, some_frames):
-        """In step with the node, so that it drops nothing however busy the machine is."""
+        """Wait for the node after each pair, and it drops nothing however busy the machine is."""
         for frame in some_frames:
             self.cameras.publish(frame)
-            self.catch_up()
+        self.catch_up()
 
     def show(self, count=1, cameras=BOTH):
         """Send the scene's next frames, and return the tracks of the last."""

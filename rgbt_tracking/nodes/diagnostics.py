@@ -26,7 +26,7 @@ class Diagnostics:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
-        self._seen: Counter[tuple[Camera | None, str]] = Counter()
+        self._seen: Counter[object] = Counter()
 
     def publish_idle(self) -> None:
         idle = Finding(Level.WARN, None, "the node is not active", "activate it")
@@ -60,8 +60,7 @@ class Diagnostics:
         self._publisher.publish(message)
 
     def _log(self, found: list[Finding]) -> None:
-        # Figures in the text change while the trouble stays the same.
-        current = {(f.camera, "".join(filter(str.isalpha, str(f)))): f for f in found}
+        current = {finding.key: finding for finding in found}
         self._seen = Counter({key: self._seen[key] + 1 for key in current})
         for key, finding in current.items():
             if self._seen[key] == LOG_AFTER and finding.level > Level.OK:
@@ -75,7 +74,7 @@ def _findings(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> l
     tracker = pipeline.tracker
     now = time.monotonic()
     found = findings(pipeline.pairer, intake.decoders, tracker.health, tracker.registration, now)
-    others = filter(None, (intake.refusal, *pipeline.geometry_problems, geometry.depth_problem))
+    others = filter(None, (intake.failure, *pipeline.geometry_problems, geometry.depth_problem))
     return found + [Finding(Level.WARN, None, problem) for problem in others]
 
 

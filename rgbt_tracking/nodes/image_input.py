@@ -12,7 +12,7 @@ from rclpy.qos import ReliabilityPolicy
 from rclpy.subscription import Subscription, SubscriptionEventCallbacks
 from sensor_msgs.msg import CompressedImage, Image
 
-from rgbt_tracking.nodes.qos import image_qos
+from rgbt_tracking.nodes.qos import IMAGE_DEPTH, image_qos
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
@@ -111,7 +111,9 @@ class ImageInput:
     def _drain(self, route: Route) -> None:
         """The executor hands over one message a turn, which would hide that newer ones wait."""
         with (handle := self._subscriptions[route].handle):
-            while taken := handle.take_message(route.kind, False):
+            for _ in range(IMAGE_DEPTH):  # frames may come as fast as they are taken
+                if not (taken := handle.take_message(route.kind, False)):
+                    return
                 self._keep(route, taken[0], taken[1] if GIVES_MESSAGE_INFO else {})
 
     def _keep(self, route: Route, message: Any, info: dict[str, Any]) -> None:

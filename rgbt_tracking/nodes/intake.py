@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 
@@ -32,7 +33,7 @@ class Intake:
             for camera in Camera
         ]
         self.skipped = 0  # frames that were overtaken before they were decoded
-        self.refusal = ""  # why `initial_box` did not start
+        self.failure = ""  # the last thing that the pipeline would not do
         self.latencies: deque[float] = deque(maxlen=300)  # from arrival to the last output
         self._newest = 0.0  # when the last frame that was added came
         self._costs = deque([0.0], maxlen=3)
@@ -43,7 +44,7 @@ class Intake:
         if (settings.sync, settings.sync_slop) != (old.sync, old.sync_slop):
             self.synchronizer = self._synchronizer(settings)
         if settings.initial_box != old.initial_box:
-            self.refusal = ""
+            self.failure = ""
         for decoder, source in zip(self.decoders, self.inputs):
             decoder.thermal, source.transport = settings.thermal, settings.transport
 
@@ -98,8 +99,12 @@ class Intake:
         try:
             report = produce()
         except InputError as error:
-            self.refusal = str(error)
-            self._node.get_logger().error(self.refusal)
+            self.failure = str(error)
+            self._node.get_logger().error(self.failure)
+            return False
+        except Exception as error:  # one frame must not take every target down with it
+            self.failure = f"a frame could not be tracked ({error!r}); please report this"
+            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
             return False
         if report:
             self._on_report(report)

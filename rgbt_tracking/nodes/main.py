@@ -9,7 +9,7 @@ import threading
 from functools import partial
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.process import tune_process
+from rgbt_tracking.nodes.process import shrink_shared_memory, tune_process
 
 
 def run(name: str) -> int:
@@ -19,6 +19,7 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     tune_process()
+    shrink_shared_memory()
     from rgbt_tracking.nodes.session import ros_session, spin
 
     try:

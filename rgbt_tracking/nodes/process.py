@@ -8,11 +8,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from rgbt_tracking.installed import shipped
 
+PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 TRIM_THRESHOLD, MMAP_THRESHOLD = 256 << 20, 32 << 20
 
@@ -29,8 +31,15 @@ def tune_process() -> None:
 
 def use_shared_memory() -> None:
     """Give this process and its children the shipped DDS profile, unless the user has their own."""
-    profile = str(shipped("config/shared_memory.xml"))
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", profile)
+    os.environ.setdefault(PROFILE, str(shipped("config/shared_memory.xml")))
+
+
+def shrink_shared_memory() -> None:
+    """The shipped profile is sized for camera drivers; our nodes publish far less."""
+    with suppress(OSError):  # no profile, or one for Fast DDS to complain of
+        given = Path(os.environ.get(PROFILE, "")).read_bytes()
+        if given == shipped("config/shared_memory.xml").read_bytes():
+            os.environ[PROFILE] = str(shipped("config/shared_memory_small.xml"))
 
 
 def isolate() -> None:

@@ -10,8 +10,10 @@ BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
+# Enough to see, and so to count, the frames that pass while a node is busy.
+IMAGE_DEPTH = 5
+
 
 def image_qos(reliable: bool = True) -> QoSProfile:
-    """Deep enough to see, and so to count, the frames that pass while a node is busy."""
     policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-    return QoSProfile(depth=5, reliability=policy)
+    return QoSProfile(depth=IMAGE_DEPTH, reliability=policy)

@@ -40,7 +40,7 @@ def stroll(seconds: float) -> Direction:
 class Scene:
     """`path` says where the target is at each time, and `height` its share of the image's height.
 
-    Without `story` the lights stay on and nobody crosses. `view` is the cameras' pan and tilt.
+    Without `story` none of it happens. `view` is the cameras' pan and tilt.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class Scene:
         self.thermal_size = thermal_size or size
         self.camera = CameraModel.from_field_of_view(size, FIELD_OF_VIEW)
         self._path, self._height, self._story = path, height * size[1], story
-        self._panorama = panorama()
+        self._panorama = panorama(warm_wall=story)
         self._view: Direction | None = None
         self._backdrop: list[Image] = []
         random = np.random.default_rng(0)

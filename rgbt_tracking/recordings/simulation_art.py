@@ -17,7 +17,7 @@ BODY_HEAT = 200
 WARM_WALL = (-4, -32)  # its ends, in degrees of azimuth
 
 
-def panorama() -> tuple[Image, Image]:
+def panorama(warm_wall: bool) -> tuple[Image, Image]:
     """A street all the way round, in colour and in heat. Columns are azimuth, rows elevation."""
     random = np.random.default_rng(3)
     size = 360 * PIXELS_PER_DEGREE, 120 * PIXELS_PER_DEGREE
@@ -43,7 +43,7 @@ def panorama() -> tuple[Image, Image]:
                 block(left - column, row + 2.6, left - column - 2, row, (95, 80, 65), glow)
     for left in range(180, -180, -9):
         block(left, -15, left - 4.5, -15.7, (215, 220, 220), 50)
-    block(WARM_WALL[0], 7, WARM_WALL[1], -10, (150, 180, 200), BODY_HEAT - 12)
+    block(WARM_WALL[0], 7, WARM_WALL[1], -10, (200, 205, 205), BODY_HEAT - 2 if warm_wall else 90)
 
     for cell, strength in ((3, 9), (24, 8)):
         grain = random.integers(0, 2 * strength, (size[1] // cell, size[0] // cell), np.uint8)
@@ -66,8 +66,8 @@ def draw_walker(image: Image, box: Box, seconds: float, jacket: Color, trousers:
         cv2.line(image, start, end, paint, max(1, round(girth * box.width)), cv2.LINE_AA, 4)
 
     for side in (-1, 1):
-        limb(0.5 + 0.13 * side, 0.55, 0.5 + (0.18 + swing) * side, 0.94, 0.27, trousers, -15)
+        limb(0.5 + 0.13 * side, 0.55, 0.5 + (0.18 + swing) * side, 0.94, 0.27, trousers, -5)
         limb(0.5 + 0.28 * side, 0.26, 0.5 + 0.41 * side, 0.52 + 0.2 * swing * side, 0.17, jacket, 0)
     limb(0.5, 0.3, 0.5, 0.48, 0.6, jacket, 0)
-    limb(0.3, 0.38, 0.7, 0.38, 0.08, (235, 235, 235), -10)
-    limb(0.5, 0.08, 0.5, 0.1, 0.38, (130, 165, 215), 30)
+    limb(0.3, 0.38, 0.7, 0.38, 0.08, (235, 235, 235), -5)
+    limb(0.5, 0.08, 0.5, 0.1, 0.38, (105, 140, 195), 6)

@@ -15,7 +15,7 @@ from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.messages import camera_info, header
 from rgbt_tracking.nodes.player import Player
 from rgbt_tracking.nodes.qos import LATCHED
-from rgbt_tracking.recordings.clip import open_clip
+from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health, State
@@ -28,7 +28,7 @@ def test_message_constants_are_the_trackers():
 
 @pytest.mark.parametrize("algorithm", ["graph_struck", "compressive_kalman"])
 def test_follows_a_real_clip_at_30_hz(footage, graph, algorithm):
-    clip = open_clip(footage / "paired/aftertree")
+    clip = open_recording(footage / "paired/aftertree")
     labels = clip.labels()[0][:90]
     frames = []
     for index, pair in enumerate(clip.pairs(range(len(labels)))):

@@ -31,12 +31,20 @@ sys.exit(run("tracker_node"))
 
 def restart(rig, camera, **options):
     """The camera's driver comes up, in place of the one that ran."""
+
+    def subscribed_as(publisher):
+        found = rig.graph.node.get_subscriptions_info_by_topic(publisher.topic_name)
+        return [info.qos_profile.reliability for info in found] == [
+            publisher.qos_profile.reliability
+        ]
+
     if old := rig.cameras.outputs.get(camera):
         rig.graph.node.destroy_publisher(old.publisher)
     new = ImageOutput(rig.graph.node, f"{camera.name.lower()}/image", **options)
     rig.cameras.outputs[camera] = new
     wait_for(lambda: new.wanted, "the node to match the camera")
-    rig.status()  # by which time it has looked at the graph again
+    wait_for(lambda: subscribed_as(new.publisher), "the node to drop its old subscriptions")
+    rig.catch_up()
 
 
 def test_late_and_restarted_cameras_are_heard_with_either_reliability(graph):

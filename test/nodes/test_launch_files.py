@@ -1,0 +1,84 @@
+"""Every launch file: read as XML anywhere, and run where the real `ros2 launch` is installed."""
+
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import recorded
+from live import wait_for
+from live_rig import Rig
+from rgbt_tracking.installed import shipped
+from rgbt_tracking.msg import Track, TrackArray
+from rgbt_tracking.nodes.process import MMAP_THRESHOLD, TRIM_THRESHOLD
+
+FOLDER = shipped("launch/tracker.launch.xml").parent
+FILES = sorted(path.name for path in FOLDER.glob("*.launch.xml"))
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_names_only_what_is_shipped(name):
+    text = (FOLDER / name).read_text()
+    for path in re.findall(r"\$\(find-pkg-share rgbt_tracking\)/([\w./]+)", text):
+        assert shipped(path).is_file()
+    for node in ElementTree.fromstring(text).iterfind(".//node[@pkg='rgbt_tracking']"):
+        assert os.access(SCRIPTS / node.get("exec"), os.X_OK)
+
+
+def test_gives_drivers_the_nodes_own_malloc_settings():
+    settings = ElementTree.parse(FOLDER / "tracker.launch.xml").iterfind("set_env")
+    values = {each.get("name"): each.get("value") for each in settings}
+    assert int(values["MALLOC_MMAP_THRESHOLD_"]) == MMAP_THRESHOLD
+    assert int(values["MALLOC_TRIM_THRESHOLD_"]) == TRIM_THRESHOLD
+
+
+@pytest.fixture
+def launch(graph):
+    """Runs a launch file, and checks afterwards that Ctrl-C ends every node well."""
+    processes = []
+
+    def run(name, *arguments):
+        command = ["ros2", "launch", "rgbt_tracking", name, f"namespace:={graph.namespace}"]
+        processes.append(graph.run([*command, *arguments], start_new_session=True))
+        return processes[-1]
+
+    yield run
+    for process in processes:
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(20) == 0
+        assert "[ERROR]" not in process.output()
+
+
+@needs_ros2
+@pytest.mark.parametrize("name", sorted(set(FILES) - {"bag.launch.xml", "demo.launch.xml"}))
+def test_live_cameras(graph, launch, name):
+    process = launch(name)
+    assert Rig(graph, process).show(3).image_width == 320
+    root = ElementTree.parse(FOLDER / name)
+    for node in root.iterfind("node[@pkg='rgbt_tracking']"):
+        if node.get("if") is None:
+            running = node.get("name", node.get("exec")), graph.namespace
+            wait_for(lambda n=running: n in graph.node.get_node_names_and_namespaces(), running)
+
+
+@needs_ros2
+def test_demo(graph, launch):
+    launch("demo.launch.xml")
+    tracks = graph.listen(TrackArray, "tracks")
+    wait_for(lambda: len(tracks) > 30 and tracks[-1].tracks[0].range_valid)
+
+
+@needs_ros2
+def test_bag(graph, launch, tmp_path):
+    bag = recorded.write_bag(tmp_path / "my bag", recorded.camera_messages(range(60)))
+    config = tmp_path / "target.yaml"
+    config.write_text(f"/**:\n  ros__parameters:\n    initial_box: [{recorded.first_box()}]\n")
+    launch("bag.launch.xml", f"bag:={bag}", f"config:={config}", f"color:={recorded.TOPICS[0]}")
+    tracks = graph.listen(TrackArray, "tracks")
+    wait_for(lambda: len(tracks) > 30 and tracks[-1].tracks[0].state == Track.TRACKING)
