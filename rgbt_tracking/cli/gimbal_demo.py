@@ -51,7 +51,7 @@ def summary(tracks: Sequence[Any], joints: Sequence[Any]) -> str:
     reach = math.degrees(max(abs(swing(seconds)[0]) for seconds, _ in timed))
     held = np.mean([each.tracks[0].state == State.TRACKING for each in tracks if each.tracks])
     return (
-        f"\nThe target swung {reach:.0f} degrees aside; a fixed camera sees {FIELD_OF_VIEW / 2:.0f}."
+        f"\nThe target swung {reach:.0f} degrees aside; a fixed view has {FIELD_OF_VIEW / 2:.0f}."
         f"\nThe images came {CAMERA_DELAY * 1000:.0f} ms late, and {held:.0%} of them were tracked."
         f"\nPointing error: {np.sqrt(np.mean(np.square(errors))):.2f} degrees RMS, "
         f"{max(errors):.2f} at worst.\n"

@@ -21,6 +21,12 @@ BOXES_KEPT = 120
 class DetectionSettings(Settings):
     classes: str = setting("", "The class ids to follow, separated by commas. Empty is all.")
     min_score: float = setting(0.5, "Weaker detections are ignored.", low=0.0, high=1.0)
+    scale: float = setting(
+        1.0, "Image pixels for each of the detector's, if it works resized.", low=0.01, high=100.0
+    )
+    padding: tuple[float, ...] = setting(
+        (), "The margins that the detector adds left and above, in its pixels.", unit="px", length=2
+    )
     max_targets: int = setting(
         8, "Start no target while this many are running.", low=0, high=MOST_TARGETS
     )
@@ -85,6 +91,11 @@ class DetectionMatcher:
             if target.useful_at is None or not (state == State.LOST or doubled):
                 target.useful_at = now
             elders += [box] if state == State.TRACKING else []
+
+    def in_image(self, box: Box) -> Box:
+        """From the detector's pixels."""
+        (left, top), scale = self.settings.padding or (0.0, 0.0), self.settings.scale
+        return Box(*(scale * side for side in (box.x - left, box.y - top, box.width, box.height)))
 
     def wanted(self, label: str, score: float) -> bool:
         classes = {name.strip().casefold() for name in self.settings.classes.split(",")} - {""}

@@ -33,10 +33,10 @@ class AxisSettings(Settings):
 @dataclass(frozen=True)
 class GimbalSettings(Settings):
     gain: float = setting(
-        6.0, "Commanded rate for each radian of pointing error.", unit="1/s", low=0.1, high=50.0
+        7.0, "Commanded rate for each radian of pointing error.", unit="1/s", low=0.1, high=50.0
     )
     agility: float = setting(
-        13.0,
+        15.0,
         "How quickly the feed-forward follows the target's turns. Lower is smoother.",
         unit="rad/s",
         low=1.0,

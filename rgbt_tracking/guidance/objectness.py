@@ -81,8 +81,8 @@ def _inside_and_around(maps: Floats, boxes: Corners) -> tuple[Floats, Floats]:
 
 
 def _integral(maps: Floats) -> Floats:
-    total = cv2.integral(np.ascontiguousarray(maps, np.float32))
-    return np.asarray(total).reshape(*total.shape[:2], -1)
+    total = cv2.integral(np.ascontiguousarray(maps, np.float32), sdepth=cv2.CV_32F)
+    return np.asarray(total, np.float32).reshape(*total.shape[:2], -1)
 
 
 def _sums(integral: Floats, boxes: Corners) -> tuple[Floats, Floats]:

@@ -45,7 +45,8 @@ def box_around(
     size = (registration.thermal_size if camera == Camera.THERMAL else registration.size) or (0, 0)
     views = _views(point, pair, camera, registration)
     corners = _candidates()
-    boxes, contrast = [], []
+    boxes: list[NDArray[np.float64]] = []
+    contrast = []
     zoom = max(SMALLEST, min(size) / 100) / SIZES[0]
     while not boxes or zoom * SIZES[0] < LARGEST * min(size):
         origin = np.subtract(point, zoom * WINDOW / 2)
@@ -82,7 +83,8 @@ def _views(
 
 
 def _window(image: Image, to_image: NDArray[np.float64]) -> Floats:
-    window = warp(image, tuple(to_image[:2].ravel()), (WINDOW, WINDOW))
+    (a, b, x), (c, d, y), _ = to_image.tolist()
+    window = warp(image, (a, b, x, c, d, y), (WINDOW, WINDOW))
     if window.ndim == 3:
         return np.asarray(cv2.cvtColor(window, cv2.COLOR_BGR2Lab) * LAB_GAINS)
     return window[..., None].astype(np.float32)

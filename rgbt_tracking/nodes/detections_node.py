@@ -103,7 +103,7 @@ class DetectionsNode(Node):
         guesses = [(each.hypothesis.score, each.hypothesis.class_id) for each in message.results]
         score, label = max(guesses, default=(1.0, ""))
         center, bbox = message.bbox.center.position, message.bbox
-        box = Box.around(center.x, center.y, bbox.size_x, bbox.size_y)
+        box = self._matcher.in_image(Box.around(center.x, center.y, bbox.size_x, bbox.size_y))
         return Detection(box, label, score) if self._matcher.wanted(label, score) else None
 
     def _on_answer(self, label: str, is_new: bool, call: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.settings import Settings, setting
 
-MIN_SPACING = 0.028  # s; faster cameras are thinned, so that they don't shorten the history
+# Pairs past each age are kept at least this far apart, so that the memory lasts longer. In seconds.
+THINNING = ((0.0, 0.028), (0.6, 0.056))
 MAX_AHEAD = 0.25  # s; a detector may see a frame before we do
 MAX_BEHIND = 0.05  # s before the oldest pair
 
@@ -18,10 +20,10 @@ MAX_BEHIND = 0.05  # s before the oldest pair
 @dataclass(frozen=True)
 class HistorySettings(Settings):
     seconds: float = setting(
-        1.5, "How old the frame that a start request names may be.", unit="s", low=0.0, high=30.0
+        1.2, "How old the frame that a start request names may be.", unit="s", low=0.0, high=30.0
     )
     megabytes: float = setting(
-        160.0, "The most memory that those frames may take.", unit="MB", low=0.0, high=4000.0
+        140.0, "The most memory that those frames may take.", unit="MB", low=0.0, high=4000.0
     )
 
 
@@ -34,9 +36,11 @@ class History:
 
     def append(self, pair: Pair) -> None:
         pairs = self.pairs
-        if len(pairs) > 1 and pairs[-1].stamp - pairs[-2].stamp < MIN_SPACING:
-            pairs.pop()
         pairs.append(pair)
+        for age, spacing in THINNING:
+            index = bisect.bisect_left(pairs, pair.stamp - age, key=lambda each: each.stamp) - 1
+            if index > 0 and pairs[index].stamp - pairs[index - 1].stamp < spacing:
+                del pairs[index]
         while len(pairs) > 1 and (
             pair.stamp - pairs[0].stamp > self.settings.seconds
             or self.nbytes > self.settings.megabytes * 1e6

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rgbt_tracking.pipeline.history import HistorySettings
 from rgbt_tracking.rig.clock import ClockSettings
@@ -50,6 +50,6 @@ class PipelineSettings(TrackerSettings):
         choices=("auto", "raw", "compressed"),
     )
     autostart: bool = setting(True, "Whether the node configures and activates itself.")
-    clock: ClockSettings = ClockSettings()
-    thermal: ThermalSettings = ThermalSettings()
-    history: HistorySettings = HistorySettings()
+    clock: ClockSettings = field(default_factory=ClockSettings)
+    thermal: ThermalSettings = field(default_factory=ThermalSettings)
+    history: HistorySettings = field(default_factory=HistorySettings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 import statistics
 from collections import deque
@@ -40,10 +41,9 @@ class Silence:
 def _alive(arrivals: deque[float], now: float) -> bool:
     if not arrivals:
         return False
-    times = list(arrivals)
-    gaps = [later - earlier for earlier, later in zip(times, times[1:])]
+    gaps = [later - earlier for earlier, later in itertools.pairwise(arrivals)]
     period = statistics.median_low(gaps) if len(gaps) > 1 else 0.0
-    return now - times[-1] < max(TIMEOUT, PERIODS * period)
+    return now - arrivals[-1] < max(TIMEOUT, PERIODS * period)
 
 
 def blind_report(last: Report, tracks: Sequence[Track], primary_id: int) -> Report:

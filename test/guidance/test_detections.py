@@ -80,3 +80,8 @@ def test_only_its_own_lost_or_doubled_targets_are_given_up():
     assert matcher.abandoned(2.0) == []
     matcher.observe(5.0, tracks, 4.0)
     assert matcher.abandoned(4.0) == [2, 4]
+
+
+def test_a_letterboxed_detectors_pixels_map_to_the_image():
+    matcher = following(scale=3, padding=(0, 140))
+    assert matcher.in_image(Box(0, 140, 640, 360)) == (0, 0, 1920, 1080)

@@ -59,8 +59,8 @@ def test_a_still_target_is_held_about_as_steadily_as_it_is_seen():
 
 
 def test_left_and_up_are_positive():
-    assert shown(GimbalController(), 0) == pytest.approx((0.6, 0.3))
-    assert shown(GimbalController(), 0, Bearing(-0.1, -0.05)) == pytest.approx((-0.6, -0.3))
+    assert shown(GimbalController(), 0) == pytest.approx((0.7, 0.35))
+    assert shown(GimbalController(), 0, Bearing(-0.1, -0.05)) == pytest.approx((-0.7, -0.35))
 
 
 def test_a_tilted_camera_needs_more_pan_for_the_same_azimuth():
@@ -102,7 +102,7 @@ def test_another_primary_brings_no_speed_from_the_last():
     controller = GimbalController()
     for tick in range(30):
         shown(controller, tick / 30, Bearing(tick / 100, 0))
-    assert shown(controller, 1, Bearing(0.1, 0), track=2) == pytest.approx((0.6, 0))
+    assert shown(controller, 1, Bearing(0.1, 0), track=2) == pytest.approx((0.7, 0))
 
 
 def test_it_carries_on_after_time_jumps_back():
@@ -111,7 +111,7 @@ def test_it_carries_on_after_time_jumps_back():
     controller.observe_joints(7.0, STILL, 0.05)
     assert controller.command(0.05) == STILL
     controller.observe_target(7.0, 1, State.TRACKING, UP_LEFT, 0.06)
-    assert controller.command(0.06) == pytest.approx((0.6, 0.3))
+    assert controller.command(0.06) == pytest.approx((0.7, 0.35))
 
 
 def test_it_halts_at_the_angle_limits_and_comes_back():

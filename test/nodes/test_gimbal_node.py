@@ -52,9 +52,9 @@ def commands_until_it_stops(commands):
 
 def test_it_turns_toward_the_primary_and_stops_for_each_reason(graph):
     process, bench = graph.start("gimbal_node"), Bench(graph)
-    assert list(moves(bench.commands)) == pytest.approx([0.6, 0.3], abs=0.01)
+    assert list(moves(bench.commands)) == pytest.approx([0.7, 0.35], abs=0.01)
     twist = wait_for(lambda: next((m.twist for m in bench.twists if m.twist.angular.z), 0))
-    assert (twist.angular.z, twist.angular.y) == pytest.approx((0.6, -0.3), abs=0.01)
+    assert (twist.angular.z, twist.angular.y) == pytest.approx((0.7, -0.35), abs=0.01)
 
     for field, bad, good in (
         ("state", Track.LOST, Track.TRACKING),

@@ -17,7 +17,7 @@ def filled(size, rate, **limits):
 
 
 @pytest.mark.parametrize("rate", [9, 30, 60, 120])
-@pytest.mark.parametrize(("size", "megabytes"), [((640, 480), 75), ((1920, 1080), 160)])
+@pytest.mark.parametrize(("size", "megabytes"), [((640, 480), 48), ((1920, 1080), 140)])
 def test_it_holds_over_half_a_second_in_bounded_memory(size, megabytes, rate):
     history = filled(size, rate)
     assert history.nbytes <= megabytes * 1e6
