@@ -1,12 +1,13 @@
 """Times the offline commands on the simulated scene, in CPU seconds.
 
-python benchmarks/offline.py [--frames N]
+python benchmarks/offline.py [--frames N] [--quick]
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import importlib
 import io
 import os
 import subprocess
@@ -15,6 +16,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 sys.path.append(str(Path(__file__).parents[1] / "test"))
@@ -24,21 +27,14 @@ import numpy as np
 
 import recorded
 from rgbt_tracking.cli.main import main as rgbt
-from rgbt_tracking.cli.track import parse_box
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.recordings.open import open_recording
+from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.tracking.tracker import MultiTracker
 
 SIZE = 640, 480
 BOX = recorded.first_box(size=SIZE)
-REPEATS = 3  # the least is kept
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
 
 
 def command_cost(*arguments: object) -> tuple[float, float]:
@@ -67,24 +63,41 @@ def write_clip(folder: Path, count: int) -> Path:
     return folder
 
 
-def reading_and_tracking(path: Path, algorithm: str) -> None:
-    """The least that could be done: frames in lockstep, straight into the tracker."""
-    tracker, frames = MultiTracker(algorithm), open_recording(path).frames()
-    for color, thermal in zip(frames, frames, strict=True):
-        pair = Pair(color.image, thermal.image, color.stamp_ns / 1e9)
-        if tracker.tracks:
-            tracker.update(pair)
-        else:
-            tracker.start(pair, parse_box(BOX))
-
-
 def time_track(name: str, path: Path, algorithm: str, count: int) -> None:
+    """Both figures come from one run, so a busy machine slows them alike.
+
+    They are the main thread's: FFmpeg's own threads would count as reading, and flatter the ratio.
+    """
+    essential = 0.0
+
+    def timed(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: object, **options: object) -> Any:
+            nonlocal essential
+            began = time.thread_time()
+            result = function(*arguments, **options)
+            essential += time.thread_time() - began
+            return result
+
+        return call
+
+    def opened(*arguments: Any) -> Recording:
+        recording = timed(open_recording)(*arguments)
+        events, read = recording.events(), timed(next)
+        recording.events = lambda: iter(lambda: read(events, None), None)
+        return recording
+
     arguments = ["track", str(path), "--box", BOX, "--algorithm", algorithm, "--out", f"{path}.csv"]
-    jobs = lambda: reading_and_tracking(path, algorithm), lambda: rgbt(arguments)
-    with contextlib.redirect_stderr(io.StringIO()):
-        rounds = [[cpu_seconds(job) for job in jobs] for _ in range(REPEATS)]
-    least, whole = np.min(rounds, axis=0) * 1000 / count
-    print(f"{name:12} {algorithm:19} {least:6.2f} ms {whole:6.2f} ms {whole / least:5.2f}x")
+    with (
+        contextlib.redirect_stderr(io.StringIO()),
+        mock.patch("rgbt_tracking.cli.options.open_recording", opened),
+        mock.patch.object(MultiTracker, "start", timed(MultiTracker.start)),
+        mock.patch.object(MultiTracker, "update", timed(MultiTracker.update)),
+    ):
+        began = time.thread_time()
+        assert rgbt(arguments) == 0
+        whole = time.thread_time() - began
+    figures = f"{1000 * essential / count:6.2f} ms {1000 * whole / count:6.2f} ms"
+    print(f"{name:12} {algorithm:19} {figures} {whole / essential:5.2f}x")
 
 
 def time_overlay() -> None:
@@ -123,7 +136,9 @@ def time_commands(folder: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=300, help="pairs in a usual recording")
-    count = parser.parse_args().frames
+    parser.add_argument("--quick", action="store_true", help="leave out the whole commands")
+    args = parser.parse_args()
+    count = args.frames
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -133,12 +148,14 @@ def main() -> None:
             inputs[f"raw {storage.lower()}"] = recorded.write_bag(
                 folder / storage, messages, storage
             )
+        importlib.import_module("rgbt_tracking.cli.track")  # start-up is timed below, by itself
         print("per pair: reading and tracking alone, then `rgbt track`")
         for kind, path in inputs.items():
             for algorithm in ("graph_struck", "compressive_kalman"):
                 time_track(kind, path, algorithm, count)
         time_overlay()
-        time_commands(folder, count)
+        if not args.quick:
+            time_commands(folder, count)
 
 
 if __name__ == "__main__":
