@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    cv2.setNumThreads(1)
     recording = options.recording_from(args, options.settings_from(args))
     picture = args.picture or args.out.parent / f"{args.out.stem}.overlay.png"
     if picture.suffix.lower() != ".png":

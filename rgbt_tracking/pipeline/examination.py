@@ -72,6 +72,9 @@ class Examination:
         found = lasting + passed
         if alignment := self._alignment():
             found = [finding for finding in found if finding.fix != CALIBRATE] + [alignment]
+        elif self._sampler.samples:
+            problem = "the cameras share too few outlines here for their alignment to be checked"
+            found.append(Finding(Level.OK, None, problem))
         found += [Finding(Level.WARN, None, text) for text in self.pipeline.geometry_problems]
         if jumps := self.pipeline.pairer.jumps:
             problem = f"the stamps jumped back {jumps} time{'s' * (jumps > 1)}"

@@ -28,9 +28,8 @@ def edges_of(images: Sequence[Image], matrix: Matrix, size: Size) -> Edges:
     inside = warped(np.ones(shrunk[::-1], np.uint8), matrix, size, flags=cv2.INTER_NEAREST)
     inside = cv2.erode(inside, np.ones((5, 5), np.uint8), borderValue=[0]).astype(np.float32)
     edges = np.empty((len(images), size[1], size[0]), np.complex64)
-    for layer, image in zip(edges, images):
-        small = cv2.resize(image, shrunk, interpolation=cv2.INTER_AREA).astype(np.float32)
-        laid = warped(small, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+    for layer, small in zip(edges, shrunk_to(images, shrunk)):
+        laid = warped(small.astype(np.float32), matrix, size, borderMode=cv2.BORDER_REPLICATE)
         laid = cv2.GaussianBlur(laid, (3, 3), 0.6)
         x, y = cv2.Sobel(laid, cv2.CV_32F, 1, 0), cv2.Sobel(laid, cv2.CV_32F, 0, 1)
         energy = x * x + y * y
@@ -42,10 +41,18 @@ def edges_of(images: Sequence[Image], matrix: Matrix, size: Size) -> Edges:
     return edges
 
 
-def correlation(first: Edges, second: Edges, shape: tuple[int, int]) -> NDArray[np.float32]:
-    """[y, x] is how alike all layers are once `second` is moved by (x, y), wrapping at `shape`."""
+def shrunk_to(images: Sequence[Image], size: Size) -> list[Image]:
+    return [cv2.resize(image, size, interpolation=cv2.INTER_AREA) for image in images]
+
+
+def spectra_of(edges: Edges, size: Size) -> Edges:
     from scipy import fft
 
-    return np.asarray(
-        fft.ifft2((fft.fft2(first, shape) * fft.fft2(second, shape).conj()).sum(0)).real
-    )
+    return np.asarray(fft.fft2(edges, size[::-1]))
+
+
+def correlation(first: Edges, second: Edges) -> NDArray[np.float32]:
+    """From two spectra: [y, x] is how alike all layers are once `second` is moved by (x, y)."""
+    from scipy import fft
+
+    return np.asarray(fft.ifft2((first * second.conj()).sum(axis=0)).real)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rgbt_tracking.rig.calibration.edges import Edges, correlation, edges_of
+from rgbt_tracking.rig.calibration.edges import Edges, correlation, edges_of, spectra_of
 from rgbt_tracking.rig.calibration.fit import Fit, fit_points, misses, scale_of
 from rgbt_tracking.rig.mapping import Matrix, grid_over, shifting, transformed
 from rgbt_tracking.rig.pair import Image, size_of
@@ -65,7 +65,8 @@ def _matches(color: Edges, thermal: Edges, corners: list[tuple[int, ...]]) -> Ma
     for left, top in corners:
         around = np.s_[:, top : top + SPAN, left : left + SPAN]
         tile = thermal[around][:, REACH:-REACH, REACH:-REACH]
-        scores = correlation(color[around], tile, (SPAN, SPAN))[: 2 * REACH + 1, : 2 * REACH + 1]
+        spectra = (spectra_of(edges, (SPAN, SPAN)) for edges in (color[around], tile))
+        scores = correlation(*spectra)[: 2 * REACH + 1, : 2 * REACH + 1]
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
         if 0 < x < 2 * REACH and 0 < y < 2 * REACH and best > 1e-3:
             between = _vertex(*scores[y, x - 1 : x + 2]), _vertex(*scores[y - 1 : y + 2, x])
