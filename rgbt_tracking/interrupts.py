@@ -30,11 +30,14 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def interrupts_deferred() -> Iterator[None]:
-    """Within `interruptible`, put off `Interrupted` until this block has ended."""
+def interrupts_deferred() -> Iterator[list[int]]:
+    """Within `interruptible`, put off `Interrupted` until this block has ended.
+
+    The block can watch the list, to stop at a good moment.
+    """
     _held.append([])
     try:
-        yield
+        yield _held[-1]
     finally:
         received = _held.pop()
     if received:
