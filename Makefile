@@ -2,8 +2,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+MINUTES ?= 20
+export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: setup demo test lint clean
+.PHONY: setup demo test lint endurance-node bench-node reference clean
 
 setup: $(VENV)/.installed
 
@@ -23,6 +25,15 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+endurance-node: setup
+	$(BIN)/python benchmarks/node_endurance.py --minutes $(MINUTES)
+
+bench-node: setup
+	$(BIN)/python benchmarks/node_speed.py
+
+reference: setup
+	$(BIN)/python docs/make_reference.py
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info rgbt_tracking/msg rgbt_tracking/srv rgbt_tracking/*.so

@@ -14,7 +14,6 @@
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>
 
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch_ros</exec_depend>

@@ -51,9 +51,9 @@ class Link(threading.Thread):
         dice = random.Random(0)
         while True:
             for end in select.select(self._ends, [], [])[0]:
-                packet = os.read(end, 2048)
-                if dice.random() >= self.loss:
-                    with contextlib.suppress(OSError):  # the other machine is not up
+                with contextlib.suppress(OSError):  # a machine is not up
+                    packet = os.read(end, 2048)
+                    if dice.random() >= self.loss:
                         os.write(self._ends[end == self._ends[0]], packet)
 
 

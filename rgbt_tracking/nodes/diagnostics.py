@@ -16,7 +16,11 @@ from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.findings import Finding, Level, figures, findings
 from rgbt_tracking.rig.pair import Camera
 
-UNPAIRED_FRAMES = 30  # so many in a row mean that message_filters finds no pairs
+FEW_FRAMES = 30  # so many may be lost, or go unpaired, with nothing wrong
+PROFILE_FIX = (
+    "point the driver's FASTRTPS_DEFAULT_PROFILES_FILE at config/shared_memory.xml, "
+    "or across Wi-Fi at config/lossy_network.xml"
+)
 LOG_AFTER = 2  # reports; what passes sooner is not worth a line
 
 
@@ -68,12 +72,16 @@ class Diagnostics:
 
 
 def _findings(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> list[Finding]:
-    if intake.synchronizer and intake.synchronizer.unpaired > UNPAIRED_FRAMES:
+    if intake.synchronizer and intake.synchronizer.unpaired > FEW_FRAMES:
         problem = f"images come, but sync: {pipeline.settings.sync} finds no pairs among them"
         return [Finding(Level.ERROR, None, problem, "use sync: nearest")]
     tracker = pipeline.tracker
     now = time.monotonic()
     found = findings(pipeline.pairer, intake.decoders, tracker.health, tracker.registration, now)
+    for camera, source in zip(Camera, intake.inputs):
+        if source.lost > max(intake.decoders[camera].decoded / 4, FEW_FRAMES):
+            problem = f"{source.lost} frames of {', '.join(source.topics)} were lost on the way"
+            found.append(Finding(Level.WARN, camera, problem, PROFILE_FIX))
     others = filter(None, (intake.failure, *pipeline.geometry_problems, geometry.depth_problem))
     return found + [Finding(Level.WARN, None, problem) for problem in others]
 

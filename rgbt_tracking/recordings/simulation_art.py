@@ -21,7 +21,8 @@ def panorama(warm_wall: bool) -> tuple[Image, Image]:
     """A street all the way round, in colour and in heat. Columns are azimuth, rows elevation."""
     random = np.random.default_rng(3)
     size = 360 * PIXELS_PER_DEGREE, 120 * PIXELS_PER_DEGREE
-    color, heat = np.empty((*size[::-1], 3), np.uint8), np.empty(size[::-1], np.uint8)
+    color: Image = np.empty((*size[::-1], 3), np.uint8)
+    heat: Image = np.empty(size[::-1], np.uint8)
 
     def block(left: float, top: float, right: float, bottom: float, bgr: Color, warm: int) -> None:
         near, far = (
