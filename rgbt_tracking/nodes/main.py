@@ -14,6 +14,9 @@ from rgbt_tracking.nodes.process import shrink_shared_memory, tune_process
 
 def run(name: str) -> int:
     """Spin the node in module `name` (`gimbal_node` holds `GimbalNode`) until a signal comes."""
+    if {"-h", "--help"} & set(sys.argv):
+        print(f"usage: {name} [--ros-args [-p NAME:=VALUE] [-r TOPIC:=TOPIC] [--params-file FILE]]")
+        return 0
     stop = threading.Event()
     # rclpy's own handlers would end the context before a node could publish its last word.
     for number in (signal.SIGINT, signal.SIGTERM):

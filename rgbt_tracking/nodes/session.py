@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import rclpy
 import yaml
@@ -18,6 +18,7 @@ from rclpy.signals import SignalHandlerOptions
 from rgbt_tracking.errors import InputError
 
 POLL_SECONDS = 0.1  # Python handles signals only between waits
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 @contextmanager
@@ -31,7 +32,10 @@ def ros_session(argv: Sequence[str] = ()) -> Iterator[None]:
         try:
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:
-            raise InputError(re.sub(r",? at \S+:\d+|\s+", " ", str(error)).strip()) from error
+            message = re.sub(r",? at \S+:\d+|\s+", " ", str(error)).strip()
+            for given, passed in zip(argv, arguments):
+                message = message.replace(passed, given)
+            raise InputError(message) from error
     try:
         yield
     finally:
@@ -62,24 +66,40 @@ def spin(node: Node, until: Callable[[], bool]) -> None:
 
 
 def _readable(flag: str, value: str, scratch: Path) -> str:
-    """A command-line argument that rcl accepts: it refuses lists like [2.5, 0, 360]."""
+    """A command-line argument that rcl accepts: it refuses matrices, and lists like [2.5, 0]."""
     try:
         if flag == "--params-file":
-            content = _uniform(yaml.safe_load(Path(value).read_bytes()))
-            scratch.write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+            scratch.write_text(_with_even_lists(Path(value).read_bytes()), encoding="utf-8")
             return str(scratch)
         if flag in ("-p", "--param") and ":=[" in value:
             name, items = value.split(":=", 1)
-            flow = yaml.safe_dump(_uniform(yaml.safe_load(items)), default_flow_style=True)
-            return f"{name}:={flow.strip()}"
+            return f"{name}:={_with_even_lists(items).strip()}"
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read {value}: {' '.join(str(error).split())}") from error
     return value
 
 
-def _uniform(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _uniform(item) for key, item in value.items()}
-    if isinstance(value, list) and {type(item) for item in value} == {int, float}:
-        return [float(item) for item in value]
-    return value
+def _with_even_lists(text: str | bytes) -> str:
+    """Works on the events, so that all else reaches rcl as written, repeated sections too."""
+    events = list(_flattened(yaml.parse(text)))
+    items: list[yaml.ScalarEvent] = []
+    for event in events:
+        if isinstance(event, yaml.ScalarEvent):
+            items.append(event)
+            continue
+        numbers = all(not item.style and NUMBER.fullmatch(item.value) for item in items)
+        whole = [item for item in items if item.value.lstrip("+-").isdigit()]
+        if isinstance(event, yaml.SequenceEndEvent) and numbers and len(whole) < len(items):
+            for item in whole:
+                item.value += ".0"
+        items = []
+    return str(yaml.emit(events, width=math.inf))
+
+
+def _flattened(events: Iterable[yaml.Event]) -> Iterator[yaml.Event]:
+    depth = 0
+    for event in events:
+        depth += isinstance(event, yaml.SequenceStartEvent)
+        if depth < 2 or not isinstance(event, yaml.SequenceStartEvent | yaml.SequenceEndEvent):
+            yield event
+        depth -= isinstance(event, yaml.SequenceEndEvent)

@@ -78,7 +78,8 @@ def test_a_parameter_file_as_people_write_it(graph, tmp_path):
         f"    initial_box: {[round(number) for number in scene().box(0)]}\r\n"
         "    target_height: 2\r\n"
         "    feild_of_view: 60\r\n"
-        "    registration:\r\n      homography: [1.0, 0, 0, 0, 1.0, 0, 0, 0, 1]\r\n",
+        "/**:\r\n  ros__parameters:\r\n"
+        "    registration:\r\n      homography: [[1.0, 0, 0], [0, 1.0, 0], [1e-9, 0, 1]]\r\n",
         encoding="utf-8",
     )
     rig = Rig(graph, graph.start("tracker_node", ros_args=["--params-file", str(path)]))
