@@ -21,8 +21,9 @@ CANDIDATES = np.arange(-66, 67) / 60  # s from the anchor
 NEAR = 0.15  # s by which two cameras' delivery times commonly differ
 DOUBTFUL = 0.2  # s of skew
 NEGLIGIBLE = 0.05  # s
+SPOT_CHECK, SPOT_CHECK_PERIOD = 4.0, 20.0  # s: all the attention that an unsuspected clock gets
 FEWEST_CHANGES = 3
-DOUBTS_PER_CHECK = 5  # trying every shift is dear
+CHECK_EVERY = 5  # thermal changes, where a check is dear or there is no hurry
 SIGNIFICANT = 3.0  # standard errors
 
 
@@ -76,6 +77,10 @@ class Clock:
         return untested and bool(self._skews) and abs(self._skew) > DOUBTFUL
 
     @property
+    def _unsuspected(self) -> bool:
+        return self.basis == Basis.STAMPS and abs(self._skew) < NEAR
+
+    @property
     def _skew(self) -> float:
         """From the anchor, and by arrival order alone, which a replay reproduces exactly."""
         return (statistics.median_low(rough for rough, _ in self._skews) - self._anchor_ns) / 1e9
@@ -90,10 +95,10 @@ class Clock:
         if self._origin_ns is None:
             self._origin_ns = timed.time_ns - (self._anchor_ns if camera == Camera.THERMAL else 0)
         time_ns = timed.time_ns - self._origin_ns - self._anchor_ns * (camera == Camera.THERMAL)
-        if (
-            self._movement.add(camera, time_ns / 1e9, timed.frame.image)
-            and camera == Camera.THERMAL
-        ):
+        time = time_ns / 1e9
+        if self._unsuspected and abs(time) % SPOT_CHECK_PERIOD > SPOT_CHECK:
+            return
+        if self._movement.add(camera, time, timed.frame.image) and camera == Camera.THERMAL:
             self._compare_movement()
 
     def _anchor_at(self, anchor_ns: int, basis: Basis) -> None:
@@ -124,16 +129,17 @@ class Clock:
 
     def _compare_movement(self) -> None:
         self._comparisons += 1
-        if self.basis == Basis.MOTION and self._comparisons % (2 * DOUBTS_PER_CHECK) == 0:
+        if self.basis == Basis.MOTION and self._comparisons % (2 * CHECK_EVERY) == 0:
             self._audit()
+        if self._unsuspected and self._comparisons % CHECK_EVERY:
+            return
         likeness = self._movement.likeness(CANDIDATES)
         counts = np.isfinite(likeness).sum(axis=0)
         # Padding the count favours the offsets that more changes speak for.
         best = int(np.argmax(np.nansum(likeness, axis=0) / (counts + FEWEST_CHANGES)))
         found, current = float(CANDIDATES[best]), (self.offset_ns - self._anchor_ns) / 1e9
-        skew = self._skew
         if self.in_doubt:
-            self._confirmed = _stands_out(likeness, 0.0, skew)
+            self._confirmed = _stands_out(likeness, 0.0, self._skew)
         if abs(found - current) < NEGLIGIBLE / 2:
             return
         if abs(found) <= NEGLIGIBLE:
@@ -141,15 +147,16 @@ class Clock:
                 self.offset_ns, self.basis = self._anchor_ns, self._anchor_basis
             return
         refining = self.basis == Basis.MOTION and abs(found - current) < NEAR
-        if not _stands_out(likeness, found, 0.0 if refining else current):
-            return
-        arrivals_agree = abs(found - skew) < NEAR and (
-            abs(skew) > NEAR or self._anchor_basis == Basis.ARRIVAL
-        )
-        if not arrivals_agree and len(likeness) < 5 * FEWEST_CHANGES:
+        if _stands_out(likeness, found, 0.0 if refining else current):
+            self._consider(found, current, refining, len(likeness))
+
+    def _consider(self, found: float, current: float, refining: bool, changes: int) -> None:
+        """Adopt the offset that movement favours, unless something else explains it."""
+        arrivals_agree = abs(found - self._skew) < NEAR and not self._unsuspected
+        if not arrivals_agree and changes < 5 * FEWEST_CHANGES:
             return
         self._doubts += 1
-        if self._doubts > DOUBTS_PER_CHECK and self._doubts % DOUBTS_PER_CHECK:
+        if self._doubts > CHECK_EVERY and self._doubts % CHECK_EVERY:
             return
         if refining or self._beats_misalignment(found, current, arrivals_agree):
             self.offset_ns, self.basis = self._anchor_ns + round(found * 1e9), Basis.MOTION

@@ -15,7 +15,7 @@ Matrix = NDArray[np.float64]
 CELLS = 32
 
 
-def transformed(matrix: Matrix, points: ArrayLike) -> Matrix:
+def transformed(matrix: NDArray[Any], points: ArrayLike) -> Matrix:
     """N x 2 points through a homography."""
     mapped = np.asarray(points, np.float64) @ matrix[:, :2].T + matrix[:, 2]
     return np.asarray(mapped[..., :2] / mapped[..., 2:])
@@ -62,10 +62,7 @@ class Mapping:
             return cls(matrix, target.size)
         grid = grid_over(target.size, CELLS)
         with np.errstate(all="ignore"):
-            rays = (
-                source.rays(transformed(np.linalg.inv(matrix).astype(np.float64), grid))
-                @ rotation.T
-            )
+            rays = source.rays(transformed(np.linalg.inv(matrix), grid)) @ rotation.T
             return cls(matrix, target.size, np.nan_to_num(target.pixels(rays) - grid))
 
     def forward(self, x: float, y: float) -> tuple[float, float]:

@@ -14,10 +14,12 @@ from rgbt_tracking.rig.calibration.samples import MOST_SAMPLES, Sampler
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.mapping import grid_over, transformed, warped
 from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.pixels import readable
 from rigs import arriving, color_frames, thermal_frames
 
 TO_COLOR = np.array([[2.6, -0.1, 140], [0.1, 2.6, 50], [0, 0, 1]])
 THERMAL_SIZE = (160, 120)
+SPREAD = [(10, 10), (150, 15), (80, 60), (20, 110), (140, 100), (60, 20)]
 
 
 def seen_through(frames, to_color=TO_COLOR, size=THERMAL_SIZE):
@@ -53,6 +55,15 @@ def error(found, to_color=TO_COLOR):
 def test_a_known_warp_is_recovered_across_cuts(to_color, size):
     found = calibrate(seen_through(street([0, 0.1, 0.5, 4, 4.1, 9, 2, 2.3]), to_color, size))
     assert error(found, to_color) < 2 and found.fit.error < 3
+
+
+def test_a_small_picture_between_black_margins_is_found():
+    frames = [
+        dataclasses.replace(f, image=np.pad(readable(f.image), 300)) if f.camera else f
+        for f in seen_through(street([0, 1, 2, 3]))
+    ]
+    found = calibrate(frames)
+    assert misses(found.fit.matrix, np.add(SPREAD, 300), transformed(TO_COLOR, SPREAD)).mean() < 2
 
 
 def test_a_clock_offset_does_not_shift_the_fit_of_a_panning_rig():
@@ -104,9 +115,6 @@ def pairs_at(thermal_points):
     points = np.array(thermal_points, float)
     noise = np.random.default_rng(0).normal(0, 1, points.shape)
     return np.hstack([transformed(TO_COLOR, points) + noise, points])
-
-
-SPREAD = [(10, 10), (150, 15), (80, 60), (20, 110), (140, 100), (60, 20)]
 
 
 @pytest.mark.parametrize("count", [3, 4, 6])

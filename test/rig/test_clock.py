@@ -28,7 +28,14 @@ def offsets(frames, pairer=None):
 
 @pytest.mark.parametrize(
     ("offset", "rate", "delay", "within"),
-    [(0.6, 9, 0, 2), (-0.6, 9, 0, 2), (0.6, 30, 0, 2), (0.95, 60, 0, 2), (0.6, 8.7, 0.4, 5)],
+    [
+        (0.6, 9, 0, 2),
+        (-0.6, 9, 0, 2),
+        (0.6, 30, 0, 2),
+        (0.95, 60, 0, 2),
+        (0.6, 8.7, 0.4, 5),
+        (0.2, 9, 0.2, 4),
+    ],
 )
 def test_an_offset_is_measured_from_movement_and_corrected(offset, rate, delay, within):
     color = color_frames(seconds=within + 1, clock=EPOCH - offset, path=swinging)

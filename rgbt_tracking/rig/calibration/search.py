@@ -13,6 +13,7 @@ from rgbt_tracking.rig.pair import Image, size_of
 
 VIEW_RATIOS = np.exp(np.arange(-30, 31) * 0.05)  # the thermal view's width over the colour's
 ANGLES = (-8.0, -4.0, 0.0, 4.0, 8.0)  # degrees
+BLACK = 16
 WIDEST_VIEW = 192  # px across; no ratio takes more
 NARROWER_VIEW = 80  # px across, where the views are equally wide
 
@@ -22,7 +23,9 @@ def likely_registrations(
 ) -> list[Matrix]:
     """The `count` best maps from thermal to colour pixels, the best first."""
     colors, from_color = _with_side(colors, WIDEST_VIEW)
+    thermals, cropping = _without_margins(thermals)
     thermals, from_thermal = _with_side(thermals, WIDEST_VIEW)
+    from_thermal = from_thermal @ cropping
     found = [scored for ratio in VIEW_RATIOS for scored in _best_shifts(colors, thermals, ratio)]
     found.sort(key=lambda scored: -scored[0])
     return [np.linalg.inv(from_color) @ matrix @ from_thermal for _, matrix in found[:count]]
@@ -49,6 +52,14 @@ def _best_shifts(
         shift = (at - centred + period / 2) % period - period / 2 + centred
         matrix = np.linalg.inv(from_color) @ shifting(*shift) @ turn @ from_thermal
         yield best / (float(scores.std()) + 1e-9), matrix
+
+
+def _without_margins(images: Sequence[Image]) -> tuple[list[Image], Matrix]:
+    """Some cameras pad their picture with black, which would take up the search's few pixels."""
+    x, y, width, height = cv2.boundingRect((np.max(images, axis=0) > BLACK).astype(np.uint8))
+    if width * height == 0 or 2 * width * height > images[0].size:
+        return list(images), np.eye(3)
+    return [image[y : y + height, x : x + width] for image in images], shifting(-x, -y)
 
 
 def _with_side(images: Sequence[Image], longer_side: float) -> tuple[list[Image], Matrix]:
