@@ -1,11 +1,13 @@
 """The node at 30 Hz for a long time, with targets started, lost and stopped, and the overlay on.
 
-Fails if its memory grows by 10 MB or its CPU time per frame creeps. The first of the story's
-24-second rounds is the warm-up; the rounds that are compared do the same work.
+Fails if its memory grows by 10 MB or its CPU time per frame creeps. Every 24-second round does the
+same work, and the first is the warm-up. Each also holds the node up until its queues are full, as a
+busy robot would, so that their buffers are not taken for a leak.
 """
 
 import argparse
 import math
+import signal
 import time
 
 import numpy as np
@@ -18,6 +20,7 @@ from rgbt_tracking.srv import StartTrack, StopTrack
 MOST_GROWTH_MB = 10
 MOST_CREEP = 1.25
 ROUND = round(PERIOD * RATE)
+HOLD_UP = {9 * RATE: signal.SIGSTOP, 9 * RATE + 12: signal.SIGCONT}
 
 
 def run_round(live, scene, first, start, stop):
@@ -33,6 +36,8 @@ def run_round(live, scene, first, start, stop):
             stop.call_async(StopTrack.Request(all=True))
         if index % (6 * RATE) in (6, 2 * RATE):
             start.call_async(StartTrack.Request(box=Box(**scene.box(seconds)._asdict())))
+        if index in HOLD_UP:
+            live.process.send_signal(HOLD_UP[index])
         live.spin_until(began + (index + 1) / RATE)
     tracked = len(live.tracks)
     live.tracks.clear()

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
+
+from lifecycle_msgs.srv import GetState
+from rclpy.node import Node
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import interrupts_deferred
@@ -27,14 +31,15 @@ def watch_nodes(
     on_picture: Callable[[float, Image], None],
     also: Sequence[tuple[type, str, Callable[[Any], None]]] = (),
 ) -> list[TrackArray]:
-    """Run these nodes with these parameters, apart from any robot, until stamps span `seconds`.
+    """Start these nodes in turn, with these parameters, apart from any robot.
 
-    `on_picture` gets each debug image and its time from the first. `also` lists more
-    subscriptions, as type, topic and callback. Returns the tracks.
+    `on_picture` gets each debug image and its time from the first, until that is `seconds`.
+    `also` lists more subscriptions, as type, topic and callback. Returns the tracks.
     """
     isolate()
     use_shared_memory()
     tracks: list[TrackArray] = []
+    processes: dict[str, subprocess.Popen[Any]] = {}
     stamps: list[float] = []
     heard = time.monotonic()
 
@@ -60,9 +65,17 @@ def watch_nodes(
         for kind, topic, callback in ((TrackArray, "tracks", tracks.append), *also):
             node.create_subscription(kind, topic, callback, RELIABLE)
         quiet = ["--log-level", "error"]
-        processes = {
-            name: stack.enter_context(running(node_command(name, parameters, quiet)))
-            for name, parameters in nodes.items()
-        }
+        for name, parameters in nodes.items():
+            processes[name] = stack.enter_context(running(node_command(name, parameters, quiet)))
+            if name == "tracker_node":
+                _meet_tracker(node, over)
         spin(node, until=over)
     return tracks
+
+
+def _meet_tracker(node: Node, over: Callable[[], bool]) -> None:
+    """Once it has answered us it knows of our subscriptions, and we miss no frame."""
+    client = node.create_client(GetState, "tracker_node/get_state")
+    spin(node, until=lambda: over() or client.service_is_ready())
+    answer = client.call_async(GetState.Request())
+    spin(node, until=lambda: over() or answer.done())
