@@ -21,7 +21,8 @@ ENCODINGS = {"uint8": "mono8", "uint16": "mono16", "int16": "16SC1", "float32": 
 
 def image_message(image: Image, header: Header, compressed: bool = False) -> Any:
     """Compressed is JPEG for 8 bits, and a lossless format for more."""
-    if image.dtype.name not in ENCODINGS:
+    # OpenCV 4.5 would cut a signed TIFF to 8 bits.
+    if image.dtype.name not in ENCODINGS or (compressed and image.dtype == np.int16):
         image = image.astype(np.float32)
     encoding = "bgr8" if image.ndim == 3 else ENCODINGS[image.dtype.name]
     if compressed:

@@ -86,7 +86,7 @@ class Scene:
         row = round(seconds * 1e4) % (NOISE_SLACK - 3)
         noise = self._color_noise[row : row + len(color)]
         cv2.addWeighted(color, self._light(seconds), noise, 1, 0, dst=color)
-        thermal = heat * np.uint16(9) + self._heat_noise[row : row + len(heat)] + np.uint16(28_700)
+        thermal = 28_700 + 9 * heat.astype(np.uint16) + self._heat_noise[row : row + len(heat)]
         return Pair(color, thermal, seconds)
 
     def _light(self, seconds: float) -> float:
