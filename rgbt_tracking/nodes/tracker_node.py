@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import cv2
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
@@ -26,6 +27,7 @@ class TrackerNode(LifecycleNode):
 
     def __init__(self) -> None:
         super().__init__("tracker_node")
+        cv2.setNumThreads(1)  # a build with TBB, as apt's is, ignores the environment
         self._inputs: tuple[Intake, GeometryInputs] | None = None
         settings = Parameters(self, PipelineSettings(), self._apply).settings
         self._pipeline = Pipeline(settings)

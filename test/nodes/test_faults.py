@@ -11,6 +11,8 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 
 from live import wait_for
 from live_rig import RATE, Rig, frames, holds, on_target, scene
+from rgbt_tracking.installed import shipped
+from rgbt_tracking.msg import Track
 from rgbt_tracking.nodes.process import node_command
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.srv import StopTrack
@@ -123,6 +125,19 @@ def test_a_killed_tracker_is_replaced(rig):
     rig.graph.start("tracker_node", {"initial_box": box})
     wait_for(lambda: rig.status()[1]["color frames"] == "0", "the new node")
     assert holds(rig.show(5))
+
+
+def test_killed_cameras_are_replaced(graph):
+    demo = ["--params-file", str(shipped("config/demo.yaml"))]
+    rig = Rig(graph, graph.start("tracker_node", ros_args=demo), cameras=())
+    for _ in range(2):
+        cameras = graph.start("simulator_node")
+        rig.next_tracks(lambda m: m.tracks[0].state == Track.TRACKING and m.header.stamp.sec >= 1)
+        figures = rig.status()[1]
+        assert float(figures["color rate (Hz)"]) > 1 and float(figures["latency median (ms)"]) > 0
+        cameras.kill()
+        rig.next_tracks(lambda m: m.tracks[0].state == Track.LOST)
+        wait_for(lambda: "has been silent" in rig.status()[0])
 
 
 def test_two_rigs_run_side_by_side(rig, tmp_path):

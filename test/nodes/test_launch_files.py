@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from rcl_interfaces.srv import ListParameters
 
 import recorded
 from live import wait_for
@@ -29,6 +30,27 @@ def test_names_only_what_is_shipped(name):
         assert shipped(path).is_file()
     for node in ElementTree.fromstring(text).iterfind(".//node[@pkg='rgbt_tracking']"):
         assert os.access(SCRIPTS / node.get("exec"), os.X_OK)
+
+
+def resolved(text, arguments):
+    """What launch would make of `$(var ...)` and of our share folder, on default arguments."""
+    text = text.replace("$(find-pkg-share rgbt_tracking)", str(FOLDER.parent))
+    return re.sub(r"\$\(var (\w+)\)", lambda name: resolved(arguments[name[1]], arguments), text)
+
+
+@pytest.mark.parametrize("name", ["tracker.launch.xml", "gimbal.launch.xml"])
+def test_the_nodes_take_the_parameters_and_remappings_that_it_gives(graph, name):
+    root = ElementTree.parse(FOLDER / name)
+    arguments = {each.get("name"): each.get("default") for each in root.iterfind("arg")}
+    for node in root.iterfind("node"):
+        given = []
+        for each in node.iterfind("param[@from]"):
+            given += ["--params-file", resolved(each.get("from"), arguments)]
+        for each in node.iterfind("remap"):
+            given += ["-r", resolved(f"{each.get('from')}:={each.get('to')}", arguments)]
+        process = graph.start(node.get("exec"), ros_args=given)
+        assert graph.call(ListParameters, f"{node.get('exec')}/list_parameters").result.names
+        assert "Ignoring" not in process.output()
 
 
 def test_gives_drivers_the_nodes_own_malloc_settings():
