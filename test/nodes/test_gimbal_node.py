@@ -110,7 +110,7 @@ def test_when_the_tracker_is_killed_the_gimbal_stops_and_follows_its_successor(g
     assert commands_until_it_stops(commands) <= RATE / 2
 
     graph.start("tracker_node")
-    wait_for(lambda: not tracks[-1].tracks, "the new tracker")
+    wait_for(lambda: tracks and not tracks[-1].tracks, "the new tracker")
     assert not any(commands[-1].data)
     leftward = Box(x=0.1, y=0.3, width=0.2, height=0.3)
     assert graph.call(StartTrack, "start_track", box=leftward, normalized=True).success
