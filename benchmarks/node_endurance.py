@@ -41,7 +41,9 @@ def run_round(live, scene, first, start, stop):
         live.spin_until(began + (index + 1) / RATE)
     tracked = len(live.tracks)
     live.tracks.clear()
-    return live.status("VmRSS") / 1e3, 1e3 * (live.cpu_seconds() - cpu) / max(tracked, 1), tracked
+    # Not the libraries' pages: the kernel may drop those at any time, which would hide a leak.
+    memory = live.status("RssAnon") + live.status("RssShmem") + live.status("VmSwap")
+    return memory / 1e3, 1e3 * (live.cpu_seconds() - cpu) / max(tracked, 1), tracked
 
 
 def main():
