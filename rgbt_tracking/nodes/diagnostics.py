@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from rgbt_tracking.nodes.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.intake import Intake
-from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.findings import Finding, Level, figures, findings
 from rgbt_tracking.rig.pair import Camera
@@ -29,7 +29,7 @@ class Diagnostics:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._publisher = advertise(node, DiagnosticArray, "/diagnostics")
         self._seen: Counter[object] = Counter()
 
     def publish_idle(self) -> None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.image_input import ImageInput
-from rgbt_tracking.nodes.qos import BEST_EFFORT, LATCHED
+from rgbt_tracking.nodes.qos import BEST_EFFORT, LATCHED, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -40,10 +40,10 @@ class GeometryInputs:
         for subscription in (*self._infos, *self._latched.values()):
             self._node.destroy_subscription(subscription)
 
-    def _subscribe(self, camera: Camera, qos: object) -> Subscription:
+    def _subscribe(self, camera: Camera, qos: QoSProfile) -> Subscription:
         topic = f"{camera.name.lower()}/camera_info"
         callback = partial(self._pipeline.set_camera_info, camera)
-        return self._node.create_subscription(CameraInfo, topic, callback, qos)
+        return subscribe(self._node, CameraInfo, topic, callback, qos)
 
     def _take_depth(self) -> None:
         for message, _ in self._depth.take():

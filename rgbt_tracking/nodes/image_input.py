@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
-from rclpy.subscription import Subscription, SubscriptionEventCallbacks
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
-from rgbt_tracking.nodes.qos import IMAGE_DEPTH, image_qos
+from rgbt_tracking.nodes.qos import IMAGE_DEPTH, image_qos, subscribe
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
@@ -99,14 +99,8 @@ class ImageInput:
             self._keep(route, message, info)
             self._on_ready()
 
-        return self._node.create_subscription(
-            route.kind,
-            route.topic,
-            hear if GIVES_MESSAGE_INFO else lambda message: hear(message, {}),
-            image_qos(route.reliable),
-            # A mismatch is mended by `refresh`, so rclpy's warning would mislead.
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
-        )
+        callback = hear if GIVES_MESSAGE_INFO else lambda message: hear(message, {})
+        return subscribe(self._node, route.kind, route.topic, callback, image_qos(route.reliable))
 
     def _drain(self, route: Route) -> None:
         """The executor hands over one message a turn, which would hide that newer ones wait."""

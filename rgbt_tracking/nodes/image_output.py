@@ -12,7 +12,7 @@ from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.nodes.qos import image_qos
+from rgbt_tracking.nodes.qos import advertise, image_qos
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
 
@@ -48,7 +48,7 @@ class ImageOutput:
         if compressed:
             topic = f"{node.resolve_topic_name(topic)}/compressed"
         kind = CompressedImage if compressed else ImageMessage
-        self.publisher = node.create_publisher(kind, topic, image_qos(reliable))
+        self.publisher = advertise(node, kind, topic, image_qos(reliable))
 
     @property
     def wanted(self) -> bool:

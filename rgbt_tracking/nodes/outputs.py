@@ -11,7 +11,7 @@ from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.markers import markers
 from rgbt_tracking.nodes.messages import make_message
-from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.track_messages import track_array
 from rgbt_tracking.tracking.tracker import MultiTracker
@@ -19,9 +19,9 @@ from rgbt_tracking.tracking.tracker import MultiTracker
 
 class Outputs:
     def __init__(self, node: Node) -> None:
-        self._tracks = node.create_publisher(TrackArray, "tracks", RELIABLE)
-        self._pose = node.create_publisher(PoseStamped, "target/pose", RELIABLE)
-        self._markers = node.create_publisher(MarkerArray, "target/markers", RELIABLE)
+        self._tracks = advertise(node, TrackArray, "tracks")
+        self._pose = advertise(node, PoseStamped, "target/pose")
+        self._markers = advertise(node, MarkerArray, "target/markers")
         self._overlays = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]
 
     def publish(self, report: Report, tracker: MultiTracker) -> None:

@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rgbt_tracking.box import Box
 from rgbt_tracking.display.layout import clicked_pixel
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.nodes.qos import RELIABLE, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -29,7 +29,7 @@ class Requests:
         self._serve(SetPrimary, "set_primary", lambda r, _: pipeline().set_primary(r.id))
         shown = node.resolve_topic_name("debug/image")
         for topic in (shown, f"{shown}/compressed"):
-            node.create_subscription(Point, f"{topic}_mouse_left", self._click, RELIABLE)
+            subscribe(node, Point, f"{topic}_mouse_left", self._click, RELIABLE)
 
     def _serve(self, kind: type, name: str, act: Callable[[Any, Any], None]) -> None:
         def answer(request: Any, response: Any) -> Any:

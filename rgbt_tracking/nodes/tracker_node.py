@@ -18,7 +18,7 @@ from rgbt_tracking.nodes.requests import Requests
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
-WATCH_SECONDS = 0.05
+WATCH_SECONDS = 0.07
 DIAGNOSTICS_SECONDS = 1.0
 
 
