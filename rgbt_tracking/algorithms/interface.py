@@ -1,7 +1,7 @@
 """What the tracking layer asks of an algorithm.
 
 A window is one camera's 8-bit (height, width, channels) picture, warped so that the target spans
-BOX x BOX pixels. Channel 0 is brightness. A camera with nothing to show gives None.
+BOX x BOX cells. Channel 0 is brightness. A camera with nothing to show gives None.
 """
 
 from __future__ import annotations
@@ -12,8 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-BOX = 32
-STRIDE = 2
+BOX = 16
 
 Floats = NDArray[np.float32]
 Window = NDArray[np.uint8]
@@ -21,9 +20,9 @@ Windows = Sequence["Window | None"]
 
 
 class Scores(NamedTuple):
-    """Cell (row, column) scores the box whose corner is window pixel STRIDE * (column, row).
+    """Entry (row, column) scores the box whose corner is that cell of the window.
 
-    The scale is the same for every scene: about 0 on background, and 1 on the target as learned.
+    The target as it was learned scores about 1 more than the background.
     """
 
     fused: Floats
@@ -31,6 +30,8 @@ class Scores(NamedTuple):
 
 
 class Algorithm(Protocol):
+    detail: int  # window pixels along a cell's side
+
     @property
     def camera_priors(self) -> Sequence[float]:
         """The paper's own weight for each camera."""
@@ -44,3 +45,6 @@ class Algorithm(Protocol):
 
     def learn(self, windows: Windows, weights: Sequence[float]) -> None:
         """Learn from windows that have the target in their centre."""
+
+    def forget(self, camera: int) -> None:
+        """Make that camera's next lesson its first."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
@@ -43,10 +43,10 @@ def _checked_image(image: Image | None, camera: Camera) -> Image | None:
     return image if image.dtype in _NATIVE_DEPTHS else image.astype(np.float32)
 
 
-def checked_box(numbers: Iterable[float], size: Size) -> Box:
+def checked_box(numbers: ArrayLike, size: Size) -> Box:
     """The part of a box that lies in an image of this size."""
     try:
-        x, y, width, height = map(float, numbers)
+        x, y, width, height = map(float, np.asarray(numbers, float))
     except (TypeError, ValueError):
         raise InputError(f"a box is four numbers, x, y, width, height, not {numbers!r}") from None
     name = f"the box {x:g},{y:g},{width:g},{height:g}"

@@ -1,4 +1,4 @@
-"""How likely each pixel is to be the target's, from its colour or heat alone."""
+"""How likely each cell is to be the target's, from its colour or heat alone."""
 
 from __future__ import annotations
 
@@ -6,47 +6,75 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.rig.pair import Image
 
+MARGIN = 8  # cells around the box in a crop
+SIDE = BOX + 2 * MARGIN
 RATE = 0.08
-NB = 12
-NT = 24
-RING = 12
-INNER = 2
+BINS = {1: 24, 3: 14}  # along each axis, by the number of channels
+EDGE_LEVEL = 0.55  # of the way from the surroundings' likelihood to the target's
+EDGE_SHARPNESS = 30.0
+PEAK_SHARE = 0.7  # the strongest band counts most, so that a head or a leg holds the edge out
+
+
+def _region_weights() -> tuple[Image, Image]:
+    target = np.pad(np.ones((BOX - 2, BOX - 2)), MARGIN + 1).ravel()
+    around = np.pad(np.zeros((BOX, BOX)), MARGIN, constant_values=1).ravel()
+    return target / target.sum(), around / around.sum()
+
+
+_TARGET, _AROUND = _region_weights()
+_MOVES = np.arange(-4, 7)  # of an edge, outward, in cells
+_CELLS = np.arange(SIDE)
+_PROFILE_LEVEL = np.select(
+    [abs(_CELLS - (SIDE - 1) / 2) < 6, abs(_CELLS - (SIDE - 1) / 2) > 10],
+    [EDGE_LEVEL / 12, (1 - EDGE_LEVEL) / 12],
+)
+# Column k sums a profile, less the edge's level, over the cells that one edge's kth move encloses.
+_ENCLOSED = np.hstack(
+    [_CELLS[:, None] >= MARGIN - _MOVES, _CELLS[:, None] < MARGIN + BOX + _MOVES]
+) * (EDGE_SHARPNESS / BOX)
+_ENCLOSED = _ENCLOSED - np.outer(_PROFILE_LEVEL, _ENCLOSED.sum(axis=0))
 
 
 class Likelihood:
-    def __init__(self, window: Window) -> None:
-        channels = window.shape[2]
-        self._channels = list(range(channels))
-        self._bins = [NT] if channels == 1 else [NB] * channels
-        self._ranges = [0, 256] * channels
-        self._target, self._around = self._histograms(window)
-        self._tabulate()
+    def __init__(self, crop: Window) -> None:
+        channels = crop.shape[2]
+        bins = BINS[channels]
+        codes = np.arange(256)[:, None] * bins // 256 * bins ** np.arange(channels)
+        self._codes = codes.astype(np.uint16).reshape(256, 1, channels)
+        self._sum = np.ones((1, channels))
+        self.separation = 0.0  # how much likelier the target's cells are than those around it
+        self._shares = np.zeros((2, bins**channels), np.float32)
+        self.learn(crop, 1)
 
-    def _histograms(self, window: Window) -> tuple[Floats, Floats]:
-        top, left = (window.shape[0] - BOX) // 2, (window.shape[1] - BOX) // 2
-        core, box, whole = (
-            cv2.calcHist([window[top - g : top + BOX + g, left - g : left + BOX + g]], self._channels, None, self._bins, self._ranges)
-            for g in (-INNER, 0, RING)
-        )
-        return core / (BOX - 2*INNER)**2, (whole - box) / ((BOX + 2 * RING) ** 2 - BOX**2)
+    def _bins(self, cells: Window) -> Image:
+        codes = cv2.LUT(cells, self._codes)
+        return codes if codes.ndim == 2 else cv2.transform(codes, self._sum)
 
-    def learn(self, window: Window) -> None:
-        target, around = self._histograms(window)
-        self._target += RATE * (target - self._target)
-        self._around += RATE * (around - self._around)
-        self._tabulate()
+    def learn(self, crop: Window, rate: float = RATE) -> None:
+        bins = self._bins(crop).ravel()
+        for shares, region in zip(self._shares, (_TARGET, _AROUND), strict=True):
+            shares += rate * (np.bincount(bins, region, len(shares)) - shares)
+        target, around = self._shares
+        table = (target + 2e-4) / (target + around + 6e-4)
+        on_target, off_target = (self._shares @ table).tolist()
+        self.separation = max(on_target - off_target, 0.0)
+        self._table = table - np.float32(off_target)
 
-    def _tabulate(self) -> None:
-        table = (self._target + 2e-4) / (self._target + self._around + 6e-4)
-        self.separation = float(np.vdot(table, self._target - self._around))
-        self.typical = float(np.vdot(table, self._target)), float(np.vdot(table, self._around))
-        self._table = table.ravel()
+    def of(self, cells: Window) -> Floats:
+        """On average, 0 around the target and `separation` on it."""
+        return self._table.take(self._bins(cells))
 
-    def of(self, window: Window) -> Floats:
-        n = self._bins[0]
-        q = cv2.LUT(window, (np.arange(256) * n // 256).astype(np.uint8))
-        if window.shape[2] == 1:
-            return self._table.take(q)
-        q = q.astype(np.uint16)
-        return self._table.take((q[..., 0] * n + q[..., 1]) * n + q[..., 2])
+
+def spill(likelihood: Floats) -> tuple[complex, complex]:
+    """How much larger than the box its likely cells are, and how far off centre: x + iy boxes."""
+    inner = slice(MARGIN, -MARGIN)
+    bands = np.array([likelihood[inner], likelihood.T[inner]]).reshape(2, 4, -1, SIDE).sum(axis=2)
+    profiles = (PEAK_SHARE * bands.max(axis=1) + (1 - PEAK_SHARE) / 4 * bands.sum(axis=1)) / 4
+    gains = (profiles @ _ENCLOSED).reshape(4, -1)
+    odds = np.exp(gains - gains.max(axis=1, keepdims=True) - _MOVES**2 / 18)
+    left, right, top, bottom = (odds @ _MOVES / odds.sum(axis=1)).tolist()
+    return complex(left + right, top + bottom) / BOX, complex(right - left, bottom - top) / (
+        2 * BOX
+    )

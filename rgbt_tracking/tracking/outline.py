@@ -1,84 +1,95 @@
-"""Fits the box's edges to a template of the target's outline and shading."""
+"""Fits the box's edges to a template of the target's gradients."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 
-MARGIN = 8  # window pixels around the box
-CELL = 2
-SIDE = (BOX + 2 * MARGIN) // CELL
-INSET = 2
-SHIFTS = np.linspace(-3, 3, 13)  # window pixels
-GROWTHS = np.linspace(-0.15, 0.15, 13)  # logarithms
-RATE = 0.05
-FIRST = 0.15
-SHADE = 0.05
-CHROMA = 1.0
-BLUR = 0.6
-TAPER = 1.0
+MARGIN = 4  # cells around the box in a crop; the template covers half of them
+SIDE = BOX + 2 * MARGIN
+SHIFTS = np.linspace(-1.6, 1.6, 9)  # cells
+GROWTHS = np.linspace(-0.12, 0.12, 9)  # logarithms
+RATE = 0.04
+FIRST_SHARE = 0.12  # of the template, against drift
+SHARPNESS = 80.0  # how much likelier a hypothesis is for each unit of correlation, as a logarithm
+USUAL_GROWTH = 0.05
+
 
 def _resamplers() -> Floats:
     """For each shift and growth, the matrix that carries one axis of a crop onto the template."""
-    cells = np.arange(INSET, SIDE - INSET) - (SIDE - 1) / 2
-    sources = SHIFTS[:, None, None] / CELL + np.exp(GROWTHS)[:, None] * cells + (SIDE - 1) / 2
-    # A Gaussian blurs equally at every phase, so no hypothesis wins by being smoother.
-    kernels = np.exp(-0.5 * ((sources[..., None] - np.arange(SIDE)) / BLUR) ** 2)
-    kernels /= kernels.sum(axis=-1, keepdims=True)
+    cells = np.arange(BOX + MARGIN) - (BOX + MARGIN - 1) / 2
+    scales = np.exp(GROWTHS)[:, None]
+    sources = SHIFTS[:, None, None] + scales * cells + (SIDE - 1) / 2
+    # The blur is the same at every phase and scale, so no hypothesis wins by being smoother.
+    kernels = np.exp(-2 * ((sources[..., None] - np.arange(SIDE)) / scales[..., None]) ** 2)
+    taper = np.hanning(len(cells) + 2)[1:-1, None] ** 0.25
+    kernels *= taper / kernels.sum(axis=-1, keepdims=True)
     return kernels.reshape(-1, len(cells), SIDE).astype(np.float32)
 
-def setup():
-    global _RESAMPLERS, _STILL, _TAPER, _CROSS, _ENERGY, _W2
-    _RESAMPLERS = _resamplers()
-    _STILL = _RESAMPLERS[len(_RESAMPLERS) // 2]
-    n = SIDE - 2 * INSET
-    _TAPER = (np.hanning(n + 2)[1:-1] ** (TAPER*0.25)).astype(np.float32)
-    _W2 = np.outer(_TAPER, _TAPER)
-    tapered = _RESAMPLERS * _TAPER[:, None]
-    _CROSS = tapered.reshape(len(tapered), -1)
-    _ENERGY = (tapered.transpose(0, 2, 1) @ tapered).reshape(len(tapered), -1)
-    _STILL = tapered[len(tapered) // 2]
-setup()
+
+_RESAMPLERS = _resamplers()
+_STILL = _RESAMPLERS[len(_RESAMPLERS) // 2]
+_CROSS = _RESAMPLERS.reshape(len(_RESAMPLERS), -1)
+_ENERGY = (_RESAMPLERS.transpose(0, 2, 1) @ _RESAMPLERS).reshape(len(_RESAMPLERS), -1)
+_GROWTH_PRIOR = np.tile(-0.5 * (GROWTHS / USUAL_GROWTH) ** 2, len(SHIFTS))
+_HYPOTHESES = np.array([(shift, growth, 1) for shift in SHIFTS for growth in GROWTHS])
+NO_MATCH = np.zeros((len(_HYPOTHESES), 2), np.float32)
+_AVERAGE = (
+    np.pad(np.ones((BOX + MARGIN,) * 2, np.float32), MARGIN // 2).ravel() / (BOX + MARGIN) ** 2
+)
 
 
-def describe(crop: Window) -> Floats:
-    """Shape (channels, SIDE, SIDE): edge strength in four directions, and shading."""
-    levels = crop[..., 0].astype(np.float32)
-    dx = cv2.Sobel(levels, cv2.CV_32F, 1, 0, ksize=1)
-    dy = cv2.Sobel(levels, cv2.CV_32F, 0, 1, ksize=1)
-    edges = np.abs(np.concatenate([dx, dy, 0.7*(dx + dy), 0.7*(dx - dy)]))
-    edges = np.sqrt(cv2.resize(edges, (SIDE, 4 * SIDE))).reshape(4, SIDE, SIDE)
-    shading = cv2.resize(crop, (SIDE, SIDE)).reshape(SIDE, SIDE, -1).transpose(2, 0, 1)
-    features = np.concatenate([edges, shading * np.float32(SHADE)])
-    features[5:] *= CHROMA
-    features -= features[:, INSET:-INSET, INSET:-INSET].mean(axis=(1, 2), keepdims=True)
+def _gradients(crop: Window) -> Floats:
+    """Shape (4, SIDE, SIDE): both gradients and their strengths, with strong edges tamed."""
+    levels = np.ascontiguousarray(crop[..., 0])
+    features = np.empty((4, SIDE, SIDE), np.float32)
+    signed, strengths = features[:2], features[2:]
+    cv2.Sobel(levels, cv2.CV_32F, 1, 0, signed[0], ksize=1)
+    cv2.Sobel(levels, cv2.CV_32F, 0, 1, signed[1], ksize=1)
+    np.abs(signed, out=strengths)
+    features /= np.sqrt(strengths[0] + strengths[1] + 8)
+    strengths -= (strengths.reshape(2, -1) @ _AVERAGE)[:, None, None]
+    strengths *= 2
     return features
+
+
+def _unit(features: Floats) -> Floats:
+    return features * np.float32(1 / (np.sqrt(np.vdot(features, features)) + 1e-3))
 
 
 class Outline:
     def __init__(self, crop: Window) -> None:
-        self._first = self._recent = self._template = self._unit(crop)
-
-    @staticmethod
-    def _unit(crop: Window) -> Floats:
-        features = _STILL @ describe(crop) @ _STILL.T
-        return features / (np.linalg.norm(features) + np.float32(1e-3))
+        self._first = self._recent = _unit(_STILL @ _gradients(crop) @ _STILL.T)
+        self._blend()
 
     def learn(self, crop: Window) -> None:
-        self._recent = self._recent + RATE * (self._unit(crop) - self._recent)
-        template = (1 - FIRST) * self._recent + FIRST * self._first
-        self._template = template / (np.linalg.norm(template) + np.float32(1e-3))
+        seen = _unit(_STILL @ _gradients(crop) @ _STILL.T)
+        self._recent = self._recent + RATE * (seen - self._recent)
+        self._blend()
+
+    def _blend(self) -> None:
+        template = _unit((1 - FIRST_SHARE) * self._recent + FIRST_SHARE * self._first)
+        both = np.stack([template, template.swapaxes(1, 2)])
+        self._columns = both.reshape(2, -1, BOX + MARGIN).swapaxes(1, 2).copy()
 
     def match(self, crop: Window) -> Floats:
-        """Shape (2, shifts, growths): the correlation for each hypothesis along x, then y."""
-        features = describe(crop)
-        out = []
-        for f, t in ((features, self._template), (features.transpose(0, 2, 1), self._template.transpose(0, 2, 1))):
-            lines = (_STILL @ f).reshape(-1, SIDE)
-            cross = t.reshape(len(lines), -1).T @ lines
-            out.append(_CROSS @ cross.ravel() / np.sqrt(_ENERGY @ (lines.T @ lines).ravel() + 1))
-        return np.array(out).reshape(2, len(SHIFTS), len(GROWTHS))
+        """Shape (hypotheses, 2): the correlation for each shift and growth along x, and along y."""
+        features = _gradients(crop)
+        lines = (_STILL @ np.array([features, features.swapaxes(1, 2)])).reshape(2, -1, SIDE)
+        cross = (self._columns @ lines).reshape(2, -1)
+        energy = (lines.swapaxes(1, 2) @ lines).reshape(2, -1)
+        return np.asarray(_CROSS @ cross.T / np.sqrt(_ENERGY @ energy.T + 1))
+
+
+def best_fit(matches: Floats) -> tuple[complex, complex]:
+    """The expected shift, in cells, and growth, as x + iy."""
+    odds = np.exp(SHARPNESS * (matches.T - matches.max(axis=0)[:, None]) + _GROWTH_PRIOR)
+    (shift_x, growth_x, sum_x), (shift_y, growth_y, sum_y) = (odds @ _HYPOTHESES).tolist()
+    return complex(shift_x / sum_x, shift_y / sum_y), complex(growth_x / sum_x, growth_y / sum_y)
+
+
+def boxed(crop: Window) -> Window:
+    """The brightness inside a crop's box."""
+    return crop[MARGIN:-MARGIN, MARGIN:-MARGIN, 0]

@@ -21,3 +21,16 @@ def _vertex(line: Image, index: int) -> float:
     before, peak, after = line[index - 1 : index + 2].tolist()
     curvature = 2 * peak - before - after
     return min(max(0.5 * (after - before) / curvature, -1.0), 1.0) if curvature > 1e-9 else 0.0
+
+
+def around(row: int, column: int, radius: int) -> tuple[slice, slice]:
+    """The square of cells around one, cut off at the map's edges."""
+    rows = slice(max(row - radius, 0), max(row + radius + 1, 0))
+    return rows, slice(max(column - radius, 0), max(column + radius + 1, 0))
+
+
+def highest_elsewhere(scores: Image, row: int, column: int, radius: int) -> tuple[int, int]:
+    """The highest cell that is over `radius` cells from this one."""
+    rest = scores.copy()
+    rest[around(row, column, radius)] = -1e9
+    return highest(rest)

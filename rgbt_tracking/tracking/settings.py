@@ -1,6 +1,6 @@
 """Every setting of the tracker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
@@ -21,13 +21,16 @@ class TrackingSettings(Settings):
         choices=("measured", "paper", "equal"),
     )
     size: str = setting(
-        "free", "Follow width and height, one scale, or neither.", choices=("free", "scale", "fixed")
+        "free",
+        "Follow width and height, one scale, or neither.",
+        choices=("free", "scale", "fixed"),
     )
     likelihood: bool = setting(True, "Use the target's colour and heat to place the box.")
     parallax: bool = setting(True, "Follow the target's shift between the cameras.")
     loss_detection: bool = setting(True, "Coast, and stop learning, while the target is unseen.")
     wide_search: bool = setting(True, "Search the whole frame for an unseen target.")
     look_alikes: bool = setting(True, "Remember look-alikes, and never take one for the target.")
+    lesson_interval: int = setting(3, "Frames between updates of the models.", low=1, high=100)
     coast_time: float = setting(
         1.0, "How long an unseen target coasts before it is lost.", unit="s", low=0, high=60
     )
@@ -38,7 +41,7 @@ class TrackerSettings(Settings):
     algorithm: str = setting(
         "graph_struck", "The tracker.", choices=("graph_struck", "compressive_kalman")
     )
-    registration: RegistrationSettings = RegistrationSettings()
-    tracking: TrackingSettings = TrackingSettings()
-    graph_struck: GraphStruckSettings = GraphStruckSettings()
-    compressive_kalman: CompressiveKalmanSettings = CompressiveKalmanSettings()
+    registration: RegistrationSettings = field(default_factory=RegistrationSettings)
+    tracking: TrackingSettings = field(default_factory=TrackingSettings)
+    graph_struck: GraphStruckSettings = field(default_factory=GraphStruckSettings)
+    compressive_kalman: CompressiveKalmanSettings = field(default_factory=CompressiveKalmanSettings)

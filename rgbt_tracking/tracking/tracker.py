@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+from numpy.typing import ArrayLike
 
 from rgbt_tracking.algorithms.compressive_kalman.algorithm import CompressiveKalman
 from rgbt_tracking.algorithms.graph_struck.algorithm import GraphStruck
@@ -11,11 +13,12 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
-from rgbt_tracking.tracking.checks import checked_box, checked_pair
-from rgbt_tracking.tracking.scene import Scene
+from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
+from rgbt_tracking.tracking.follower import Follower
+from rgbt_tracking.tracking.scene import Moment, Scene
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.target import Target
-from rgbt_tracking.tracking.track import Health, Track
+from rgbt_tracking.tracking.track import Health, State, Track
 
 MOST_TARGETS = 32
 
@@ -23,9 +26,13 @@ MOST_TARGETS = 32
 class MultiTracker:
     """Follows several targets, which share the work on each frame. Ids count from 1."""
 
-    def __init__(self, algorithm: str | None = None, settings: TrackerSettings | None = None) -> None:
+    def __init__(
+        self, algorithm: str | None = None, settings: TrackerSettings | None = None
+    ) -> None:
         settings = settings or TrackerSettings()
-        self.settings = settings.updated({"algorithm": algorithm}) if algorithm else settings
+        self.settings = (
+            settings if algorithm is None else settings.updated({"algorithm": algorithm})
+        )
         self.registration = Registration(self.settings.registration)
         self.health = (Health.ABSENT, Health.ABSENT)
         self._scene = Scene(self.registration, self.settings.tracking)
@@ -45,7 +52,7 @@ class MultiTracker:
     def start(
         self,
         pair: Pair,
-        box: Iterable[float],
+        box: ArrayLike,
         camera: Camera = Camera.COLOR,
         later: Iterable[Pair] = (),
         track_id: int | None = None,
@@ -58,70 +65,112 @@ class MultiTracker:
             self._target(track_id)
         elif len(self._targets) >= MOST_TARGETS:
             raise InputError(f"at most {MOST_TARGETS} targets can be tracked at once")
-        pair = checked_pair(pair)
-        if pair.color is None and pair.thermal is None:
-            raise InputError("a target can't start without an image")
-        self.registration.observe(pair)
-        if camera is Camera.THERMAL:
-            if pair.thermal is None:
-                raise InputError("the box is in thermal pixels, but there is no thermal image")
-            box = self._from_thermal(checked_box(box, size_of(pair.thermal)))
-        box = checked_box(box, self.registration.size or (0, 0))
-        scene = Scene(self.registration, self.settings.tracking)
-        new_id = track_id or self._last_id + 1
+        pair = self._admitted(pair)
+        box, anchor = self._first_box(pair, box, Camera(camera))
+        settings, track_id = self.settings.tracking, track_id or self._last_id + 1
+        scene = Scene(self.registration, settings)
         moment = scene.observe(pair)
-        target = Target(new_id, self._algorithm(), self.settings.tracking, moment, box, camera)
+        follower = Follower(self._new_algorithm(), settings, moment, box, anchor)
+        if not follower.cameras.sights:
+            raise InputError("no camera shows that box: it lies outside the thermal image")
+        target = Target(track_id, follower, settings, moment)
         for next_pair in later:
-            target.update(scene.observe(checked_pair(next_pair)))
-        if self._targets.keys() <= {new_id}:
-            self._scene, self.health = scene, moment.health
-        self._targets[new_id] = target
-        self._last_id = max(self._last_id, new_id)
+            moment = scene.observe(checked_pair(next_pair))
+            target.update(moment)
+        self._targets[track_id] = target
+        self._last_id = max(self._last_id, track_id)
+        if len(self._targets) == 1:
+            self._scene = scene
+            self._note_health(moment)
         return target.track
 
     def update(self, pair: Pair) -> list[Track]:
-        pair = checked_pair(pair)
-        self.registration.observe(pair)
-        moment = self._scene.observe(pair)
-        for target in self._targets.values():
-            target.update(moment)
-        self.health = moment.health
+        moment = self._scene.observe(self._admitted(pair))
+        in_sight = [track for track in self.tracks if track.state is State.TRACKING]
+        for track_id, target in self._targets.items():
+            target.update(moment, [track.box for track in in_sight if track.id != track_id])
+        self._note_health(moment)
         return self.tracks
 
     def stop(self, track_id: int) -> None:
-        del self._targets[self._target(track_id).id]
+        self._target(track_id)
+        del self._targets[track_id]
 
     def patch_weights(self, track_id: int) -> Floats | None:
         """How much each part of the box belongs to the target, from 0 to 1; graph-Struck only."""
-        return self._target(track_id).algorithm.patch_weights
+        return self._target(track_id).lead.appearance.algorithm.patch_weights
 
     def _target(self, track_id: int) -> Target:
         if track_id not in self._targets:
             raise InputError(f"no target has the id {track_id}")
         return self._targets[track_id]
 
-    def _algorithm(self) -> Algorithm:
+    def _new_algorithm(self) -> Algorithm:
         if self.settings.algorithm == "graph_struck":
             return GraphStruck(len(Camera), self.settings.graph_struck)
         return CompressiveKalman(len(Camera), self.settings.compressive_kalman)
 
-    def _from_thermal(self, box: Box) -> Box:
-        x, y = box.center
-        left, right, top, bottom = (
-            complex(*self.registration.from_thermal(x + dx * box.width, y + dy * box.height))
-            for dx, dy in ((-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))
-        )
-        return Box.around(*self.registration.from_thermal(x, y), abs(right - left), abs(bottom - top))
+    def _admitted(self, pair: Pair) -> Pair:
+        """Check a pair. If it changes the pixels that tracks live in, carry the targets over."""
+        pair, registration = checked_pair(pair), self.registration
+        before, had_color = registration.size, registration.color_size is not None
+        registration.observe(pair)
+        after, to_new = registration.size, None
+        if not had_color and registration.color_size:
+            to_new = registration.from_thermal
+        elif before and after and before != after:
+            to_new = lambda x, y: (x * after[0] / before[0], y * after[1] / before[1])  # noqa: E731
+        if to_new:
+            for target in self._targets.values():
+                target.move(_mapped(target.track.box, to_new))
+        return pair
+
+    def _first_box(self, pair: Pair, box: ArrayLike, camera: Camera) -> tuple[Box, Camera]:
+        """The box in track pixels, and the camera that it is anchored to."""
+        size = self.registration.size
+        if size is None or (pair.color is None and pair.thermal is None):
+            raise InputError("a target can't start without an image")
+        if camera is Camera.THERMAL:
+            if pair.thermal is None:
+                raise InputError("the box is in thermal pixels, but there is no thermal image")
+            box = _mapped(checked_box(box, size_of(pair.thermal)), self.registration.from_thermal)
+        chosen_in = Camera.THERMAL if pair.color is None else camera
+        return checked_box(box, size), Camera.COLOR if self.registration.calibrated else chosen_in
+
+    def _note_health(self, moment: Moment) -> None:
+        """A camera that looks blank is working if it shows a target."""
+        health = list(moment.health)
+        if moment.misaligned and health[Camera.THERMAL] is Health.OK:
+            health[Camera.THERMAL] = Health.MISALIGNED
+        for camera in Camera:
+            verdicts = {target.lead.cameras.health[camera] for target in self._targets.values()}
+            if Health.MISALIGNED in verdicts:
+                health[camera] = Health.MISALIGNED
+            elif Health.OK in verdicts and health[camera] is not Health.MISALIGNED:
+                health[camera] = Health.OK
+        self.health = health[Camera.COLOR], health[Camera.THERMAL]
+
+
+def _mapped(box: Box, to_new: Callable[[float, float], tuple[float, float]]) -> Box:
+    x, y = box.center
+    left, right, top, bottom = (
+        complex(*to_new(x + dx * box.width, y + dy * box.height))
+        for dx, dy in ((-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))
+    )
+    width, height = (max(abs(span), SMALLEST_SIDE) for span in (right - left, bottom - top))
+    return Box.around(*to_new(x, y), width, height)
 
 
 class Tracker:
     """Follows one target. Either image may be None; stamps are in seconds."""
 
-    def __init__(self, algorithm: str | None = None, settings: TrackerSettings | None = None) -> None:
+    def __init__(
+        self, algorithm: str | None = None, settings: TrackerSettings | None = None
+    ) -> None:
         self._tracker = MultiTracker(algorithm, settings)
 
     def start(
-        self, color: Image | None, thermal: Image | None, box: Iterable[float], stamp: float = 0.0
+        self, color: Image | None, thermal: Image | None, box: ArrayLike, stamp: float = 0.0
     ) -> Track:
         """Follow the target in this x, y, width, height box, in place of any earlier one."""
         tracker = MultiTracker(settings=self._tracker.settings)

@@ -3,85 +3,113 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from rgbt_tracking.algorithms.compressive_kalman.bayes import NaiveBayes
-from rgbt_tracking.algorithms.compressive_kalman.features import RectangleFeatures
-from rgbt_tracking.algorithms.compressive_kalman.fusion import TemporalFilter, feature_likelihoods, spatial_coefficients
+from rgbt_tracking.algorithms.compressive_kalman.bayes import Gaussians
+from rgbt_tracking.algorithms.compressive_kalman.features import STRIDE
+from rgbt_tracking.algorithms.compressive_kalman.fusion import TemporalFilter, spatial_coefficients
+from rgbt_tracking.algorithms.compressive_kalman.model import CameraModel
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.interface import Floats, Scores, Windows
 
-NEG = 12
-FLOOR = 1.0
+# Added to each class's variance: one frame's target says little of how it will change by the next.
+VARIANCE_FLOORS = np.array([[0.2], [0.6]], np.float32)
+KALMAN_NEGATIVES = 12
+TARGET_EMPHASIS = 4.0  # the one target sample against each background sample
+BACKGROUND_PULL = 0.5  # all the way to the class mean would leave C_T with rank 1
+
+
+@lru_cache(maxsize=64)
+def _interpolator(boxes: int) -> Floats:
+    """Fills in the cells between measured boxes along one axis, by Lanczos interpolation."""
+    distances = np.arange((boxes - 1) * STRIDE + 1)[:, None] / STRIDE - np.arange(boxes)
+    kernels = np.sinc(distances) * np.sinc(distances / 2) * (np.abs(distances) < 2)
+    return np.asarray(kernels / kernels.sum(axis=1, keepdims=True), np.float32)
+
 
 class CompressiveKalman:
+    """Classifies the fused features C_T C_S v_J (equation 4).
+
+    The class statistics are kept for each camera and fused with the coefficients of the moment, so
+    they stay right when a camera drops out, and that camera's stay untouched.
+    """
+
+    detail = 1
     patch_weights = None
 
     def __init__(self, cameras: int, settings: CompressiveKalmanSettings) -> None:
         self._settings = settings
-        self._features = {}
-        shape = (cameras, settings.features)
-        self._origin = np.zeros(shape, np.float32)
-        self._gain = np.zeros(shape, np.float32)
-        self._target = np.zeros(shape, np.float32)
-        self._last = np.zeros(shape, np.float32)
-        self._likelihoods = np.ones(shape, np.float32)
+        self._models: dict[int, CameraModel] = {}
         self._temporal = TemporalFilter(cameras, settings)
-        self._bayes = None
-        self.camera_priors = [1.0] * cameras
-        self._random = np.random.RandomState(settings.seed)
+        self._likelihoods = np.ones((cameras, settings.features), np.float32)
+        self._classes = np.zeros((2, 2, cameras, settings.features), np.float32)
+        self._lessons = 0
+        self.camera_priors: Sequence[float] = [1.0] * cameras
 
     def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
-        raw = {c: self._features[c].measure(w) for c, w in enumerate(windows) if w is not None}
-        m, *grid = next(iter(raw.values())).shape
-        joint = np.zeros((len(windows), m, grid[0] * grid[1]), np.float32)
-        by = [None] * len(windows)
-        for c, f in raw.items():
-            joint[c] = (f.reshape(m, -1) - self._origin[c, :, None]) * self._gain[c, :, None]
-            t = self._target[c]
-            d = ((joint[c] - t[:, None])**2).sum(0) / (t @ t + m)
-            by[c] = (1 - np.sqrt(d)).reshape(grid)
-        s = spatial_coefficients(self._likelihoods, np.float32(weights))
-        fused = (self._temporal.coefficients * s.ravel()) @ joint.reshape(-1, joint.shape[2])
-        H = self._bayes.log_ratios(fused).sum(0)
-        top, bottom = self._bayes.log_ratios(self._bayes.means.T).sum(0)
-        return Scores(((H - bottom) / (top - bottom + 1e-3)).reshape(grid), by)
+        features = {
+            camera: self._models[camera].measure(window)
+            for camera, window in enumerate(windows)
+            if window is not None
+        }
+        joint, (rows, columns) = self._joined(features)
+        spatial = spatial_coefficients(self._likelihoods, np.array(weights, np.float32))
+        fusion = self._temporal.coefficients * spatial
+        means, variances = self._classes.reshape(2, 2, -1)
+        classes = Gaussians(means @ fusion.T, variances @ (fusion * fusion).T + VARIANCE_FLOORS)
+        fused = fusion @ joint.reshape(len(spatial), -1)
+        ratios = classes.log_ratios(np.concatenate([fused, classes.means.T], axis=1))
+        target, background = ratios[-2:].tolist()
+        maps = [(ratios[:-2] - background) / (max(target - background, 0) + 1)]
+        maps += [self._models[camera].nearness(joint[camera]) for camera in features]
+        coarse = np.array(maps).reshape(-1, rows, columns)
+        scores, *own = _interpolator(rows) @ coarse @ _interpolator(columns).T
+        by_camera = dict(zip(features, own, strict=True))
+        return Scores(scores, [by_camera.get(camera) for camera in range(len(windows))])
 
     def learn(self, windows: Windows, weights: Sequence[float]) -> None:
-        st = self._settings
-        m = st.features
-        joint = None
-        w = np.zeros(len(windows), np.float32)
-        for c, window in enumerate(windows):
-            if window is None: continue
-            w[c] = weights[c] + 1e-6
-            first = c not in self._features
-            if first: self._features[c] = RectangleFeatures(m, window.shape[2], st.seed)
-            f = self._features[c].measure(window, 2)
-            _, R, C = f.shape
-            f = f.reshape(m, -1)
-            if joint is None: joint = np.zeros((len(windows), m, R*C), np.float32)
-            mid = R*C//2
-            rate = 1 if first else 1 - st.memory
-            self._origin[c] += rate * (f.mean(1) - self._origin[c])
-            g = 1 / (f.std(1) + FLOOR)
-            if first: self._gain[c] = g * np.where(f[:, mid] < self._origin[c], -1, 1)
-            else: self._gain[c] += rate * (g * np.sign(self._gain[c]) - self._gain[c])
-            joint[c] = (f - self._origin[c, :, None]) * self._gain[c, :, None]
-            t = joint[c, :, mid]
-            if not first: self._likelihoods[c] = feature_likelihoods(t - self._last[c], st.likelihood_slope)
-            self._last[c] = t
-            self._target[c] += rate * (t - self._target[c])
-        s = spatial_coefficients(self._likelihoods, w)
-        vs = (joint * s[..., None]).reshape(-1, R*C)
-        y, x = np.divmod(np.arange(R*C), C)
-        far = np.flatnonzero(np.hypot(y - R//2, x - C//2) >= 2)
-        if st.kalman_filter and self._bayes is not None:
-            pick = np.r_[[mid]*4, self._random.choice(far, NEG)]
-            self._temporal.update(vs[:, pick], self._bayes.means[[0]*4 + [1]*NEG].T)
-        fused = self._temporal.coefficients @ vs
-        means = np.array([fused[:, mid], fused[:, far].mean(1)])
-        var = np.array([np.zeros(m, np.float32), fused[:, far].var(1)])
-        if self._bayes is None: self._bayes = NaiveBayes(means, var)
-        else: self._bayes.update(means, var, st.memory)
+        features = {}
+        teaching = np.zeros(len(windows), np.float32)
+        for camera, window in enumerate(windows):
+            if window is None:
+                continue
+            if camera not in self._models:
+                self._models[camera] = CameraModel(window, self._settings)
+            model = self._models[camera]
+            features[camera] = model.learn(window)
+            self._likelihoods[camera], self._classes[:, :, camera] = (
+                model.likelihoods,
+                model.classes,
+            )
+            teaching[camera] = weights[camera] + 1e-6
+        if self._settings.kalman_filter and self._lessons:
+            self._teach_filter(features, spatial_coefficients(self._likelihoods, teaching))
+        self._lessons += 1
+        mass = np.abs(self._temporal.coefficients).sum(axis=0) * self._likelihoods.ravel()
+        self.camera_priors = mass.reshape(len(windows), -1).sum(axis=1).tolist()
+
+    def forget(self, camera: int) -> None:
+        self._models.pop(camera, None)
+
+    def _teach_filter(self, features: dict[int, Floats], spatial: Floats) -> None:
+        """Measure each sample as nearer its class mean, so C_T drops what varies on a target."""
+        joint, (rows, columns) = self._joined(features)
+        boxes = rows * columns
+        centre = boxes // 2
+        around = np.arange(self._lessons, self._lessons + boxes - 1, boxes // KALMAN_NEGATIVES + 1)
+        chosen = np.concatenate([[centre], (centre + 1 + around % (boxes - 1)) % boxes])
+        samples = joint.reshape(-1, boxes)[:, chosen] * spatial[:, None]
+        samples[:, 0] *= TARGET_EMPHASIS
+        goals = samples * np.float32(1 - BACKGROUND_PULL)
+        goals[:, 0] = TARGET_EMPHASIS * spatial * self._classes[0, 0].ravel()
+        self._temporal.update(samples, goals.reshape(*self._likelihoods.shape, -1).sum(axis=0))
+
+    def _joined(self, features: dict[int, Floats]) -> tuple[Floats, tuple[int, int]]:
+        """v_J, shape (cameras, features, boxes), with zeros for a camera that has no window."""
+        count, rows, columns = next(iter(features.values())).shape
+        joint = np.zeros((len(self._likelihoods), count, rows * columns), np.float32)
+        for camera, values in features.items():
+            joint[camera] = values.reshape(count, -1)
+        return joint, (rows, columns)

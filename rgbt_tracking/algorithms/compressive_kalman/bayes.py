@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
 
-# Features are standardised. The positives of one frame are nearly equal, and say little about how
-# much the target will change by the next.
-VARIANCE_FLOOR = 0.3
-CLIP = 2.0
 
+class Gaussians(NamedTuple):
+    """One for each class and feature. Row 0 is the target's, and row 1 the background's."""
 
-class NaiveBayes:
-    """A Gaussian for each feature and class. Row 0 is the target's, and row 1 the background's."""
+    means: Floats
+    variances: Floats
 
-    def __init__(self, means: Floats, variances: Floats) -> None:
-        self.means, self.variances = means, variances
-
-    def update(self, means: Floats, variances: Floats, memory: float | Floats) -> None:
-        change = means - self.means
-        self.variances = memory * self.variances + (1 - memory) * (variances + memory * change**2)
-        self.means = self.means + (1 - memory) * change
+    def updated(self, seen: Gaussians, memory: float) -> Gaussians:
+        change = seen.means - self.means
+        return Gaussians(
+            self.means + (1 - memory) * change,
+            memory * self.variances + (1 - memory) * (seen.variances + memory * change**2),
+        )
 
     def log_ratios(self, features: Floats) -> Floats:
-        """Equation 2's terms, shape (features, samples)."""
-        variances = (self.variances + np.float32(VARIANCE_FLOOR))[..., None]
-        distances = (features - self.means[..., None]) ** 2 / variances
-        return 0.5 * (distances[1] - distances[0] + np.log(variances[1] / variances[0]))
+        """H, for each column of `features`."""
+        precisions = 1 / self.variances
+        pulls = self.means * precisions
+        constants = (self.means * pulls + np.log(self.variances)).sum(axis=1)
+        squares = (precisions[1] - precisions[0]) @ (features * features)
+        linear = (pulls[0] - pulls[1]) @ features
+        return np.asarray(linear + 0.5 * (squares + (constants[1] - constants[0])))

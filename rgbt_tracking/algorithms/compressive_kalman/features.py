@@ -5,37 +5,35 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats, Window
+from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.rig.pair import Image
 
-CELLS = BOX // STRIDE
-MOST_RECTANGLES = 3
-EDGES = 1
-LO, HI = 2, 10
+STRIDE = 2  # cells between the boxes that are measured
+RECTANGLES = 2
+SIDES = range(2, 8)  # cells
 
 
-def cell_planes(window: Window) -> list[Window]:
-    """The window's channels and its two edge strengths, at one pixel for each STRIDE."""
-    planes = list(cv2.split(cv2.resize(window, None, fx=1 / STRIDE, fy=1 / STRIDE)))
+def planes_of(window: Window) -> list[Image]:
+    """What rectangles are read from: the channels, both edge strengths, and brightness again."""
+    planes = cv2.split(window)
     edges = [
         cv2.convertScaleAbs(cv2.Sobel(planes[0], cv2.CV_16S, dx, 1 - dx, ksize=1), alpha=2)
         for dx in (0, 1)
-    ] if EDGES else []
-    return [planes[0], *edges, *planes]
+    ]
+    return [*planes, *edges, planes[0]]
 
 
 class RectangleFeatures:
-    """Each feature sums 2 or more rectangles' means in one plane, weighted +-1/sqrt(count)."""
+    """A feature sums its rectangles' means in one plane, each weighted by +-1/sqrt(count)."""
 
-    def __init__(self, count: int, channels: int, seed: int) -> None:
+    def __init__(self, count: int, window: Window, seed: int) -> None:
         random = np.random.RandomState(seed)  # unlike Generator, the same in every NumPy
-        shape = (count, MOST_RECTANGLES)
-        width, height = random.randint(LO, HI + 1, (2, *shape))
-        left, top = random.randint(0, CELLS + 1 - width), random.randint(0, CELLS + 1 - height)
-        used = np.arange(MOST_RECTANGLES) < random.randint(2, MOST_RECTANGLES + 1, (count, 1))
-        signs = random.choice([-1, 1], shape) * used
+        shape = (count, RECTANGLES)
+        width, height = random.choice(SIDES, (2, *shape))
+        left, top = random.randint(0, BOX + 1 - width), random.randint(0, BOX + 1 - height)
         self.rectangles = np.stack([left, top, width, height], axis=-1)
-        self.weights = signs / np.sqrt(used.sum(axis=1, keepdims=True))
-        self.planes = np.arange(count) % (channels + 1 + 2*EDGES)
+        self.weights = random.choice([-1, 1], shape) / np.sqrt(RECTANGLES)
+        self.planes = np.arange(count) % len(planes_of(window))
 
         right, bottom = left + width, top + height
         self._corners = (
@@ -46,19 +44,15 @@ class RectangleFeatures:
         means = self.weights / (width * height)
         self._corner_weights = np.hstack([means, -means, -means, means]).astype(np.float32)[:, None]
 
-    def measure(self, window: Window, step: int = 1) -> Floats:
-        """Shape (features, rows, columns): the features of every `step`th box."""
-        planes = cell_planes(window)
-        height, width = planes[0].shape
+    def measure(self, window: Window) -> Floats:
+        """Shape (features, rows, columns), for the boxes STRIDE cells apart."""
+        planes = planes_of(window)
+        height, width = window.shape[:2]
         # One integral image serves all planes: a rectangle's sum ignores what lies above it.
         integral = cv2.integral(np.concatenate(planes), sdepth=cv2.CV_32F)
         line, item = integral.strides
-        grid = (height - CELLS) // step + 1, (width - CELLS) // step + 1
-        boxes = np.ndarray(
-            (len(planes), CELLS + 1, CELLS + 1, *grid),
-            np.float32,
-            integral,
-            strides=(height * line, line, item, step * line, step * item),
-        )
+        grid = (height - BOX) // STRIDE + 1, (width - BOX) // STRIDE + 1
+        strides = height * line, line, item, STRIDE * line, STRIDE * item
+        boxes = np.ndarray((len(planes), BOX + 1, BOX + 1, *grid), np.float32, integral, 0, strides)
         corners = boxes[self._corners].reshape(*self._corners[1].shape, -1)
         return np.asarray(self._corner_weights @ corners).reshape(-1, *grid)

@@ -11,13 +11,13 @@ from rgbt_tracking.algorithms.interface import Floats
 
 def feature_likelihoods(change: Floats, slope: float) -> Floats:
     """Equation 5, from each standardised feature's change since the last lesson."""
-    return np.exp(-slope * np.minimum(change**2, 1))
+    return np.exp(-slope * np.minimum(change * change, 1))
 
 
 def spatial_coefficients(likelihoods: Floats, weights: Floats) -> Floats:
-    """The diagonal of C_S (equation 6), shape (cameras, features), scaled by camera weights."""
+    """The diagonal of C_S (equation 6), from likelihoods of shape (cameras, features)."""
     weighted = likelihoods * weights[:, None]
-    return np.asarray(weighted / weighted.sum(axis=0))
+    return np.ravel(weighted / weighted.sum(axis=0))
 
 
 class TemporalFilter:
@@ -29,16 +29,16 @@ class TemporalFilter:
     def __init__(self, cameras: int, settings: CompressiveKalmanSettings) -> None:
         self._settings = settings
         self.coefficients = np.tile(np.eye(settings.features, dtype=np.float32), cameras)
-        self._identity = np.eye(cameras * settings.features, dtype=np.float32)
-        self.covariance = settings.initial_variance * self._identity
+        size = cameras * settings.features
+        self.covariance = settings.initial_variance * np.eye(size, dtype=np.float32)
 
     def update(self, spatial: Floats, measured: Floats) -> None:
         """Move C_T so that it maps the columns of `spatial` (v_S) to those of `measured` (v_F)."""
-        predicted = self.covariance + self._settings.process_noise * self._identity
-        cross = predicted @ spatial
-        innovation_covariance = spatial.T @ cross
-        innovation_covariance.flat[:: spatial.shape[1] + 1] += self._settings.measurement_noise
-        gain = cv2.invert(innovation_covariance, flags=cv2.DECOMP_CHOLESKY)[1] @ cross.T
-        self.coefficients = self.coefficients + (measured - self.coefficients @ spatial) @ gain
-        self.covariance = predicted - cross @ gain
-        self.covariance = (self.covariance + self.covariance.T) / 2
+        self.covariance.flat[:: len(spatial) + 1] += self._settings.process_noise
+        cross = self.covariance @ spatial
+        doubt = spatial.T @ cross
+        doubt.flat[:: len(doubt) + 1] += self._settings.measurement_noise
+        gain = cv2.invert(doubt, flags=cv2.DECOMP_CHOLESKY)[1] @ cross.T
+        self.coefficients += (measured - self.coefficients @ spatial) @ gain
+        covariance = self.covariance - cross @ gain
+        self.covariance = (covariance + covariance.T) / 2  # rounding must not build up

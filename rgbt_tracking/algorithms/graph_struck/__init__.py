@@ -1,1 +1,1 @@
-"""Li et al., "Weighted Sparse Representation Regularized Graph Learning for RGB-T Object Tracking"."""
+"""Li et al.'s weighted sparse representation regularized graph tracker (ACM MM 2017)."""

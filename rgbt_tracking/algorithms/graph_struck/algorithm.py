@@ -7,33 +7,39 @@ from collections.abc import Sequence
 import numpy as np
 
 from rgbt_tracking.algorithms.graph_struck.graph import PatchGraph
-from rgbt_tracking.algorithms.graph_struck.histograms import GRID, histogram_lattice, patches_at
+from rgbt_tracking.algorithms.graph_struck.histograms import (
+    FULL_BIN,
+    GRID,
+    histogram_lattice,
+    patches_at,
+)
 from rgbt_tracking.algorithms.graph_struck.model import CameraModel
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
-from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats, Scores, Windows
+from rgbt_tracking.algorithms.interface import BOX, Floats, Scores, Windows
 
-FIRST_GRAPH_STEPS = 8
-PWRATE = 0.3
+GRAPH_STEPS = 3
+PATCH_WEIGHT_RATE = 0.5
 
 
 class GraphStruck:
     """Scores equation 4's descriptor: patch histograms, weighed by patch and by camera."""
 
+    detail = 2
+
     def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
         self._settings = settings
-        self._graph = PatchGraph(cameras, settings)
+        self._graph: PatchGraph | None = None
+        self.camera_priors = [1.0] * cameras
         self._models: dict[int, CameraModel] = {}
         self._lessons = 0
         self.patch_weights = np.full((GRID, GRID), 0.5, np.float32)
 
-    @property
-    def camera_priors(self) -> Sequence[float]:
-        return self._graph.camera_weights
-
     def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
         column = self.patch_weights.reshape(-1, 1)
         by_camera = [
-            None if window is None else self._models[camera].score(histogram_lattice(window), column)
+            None
+            if window is None
+            else self._models[camera].score(histogram_lattice(window), column)
             for camera, window in enumerate(windows)
         ]
         weighted = [
@@ -57,13 +63,25 @@ class GraphStruck:
                 self._models[camera] = CameraModel(lattice.shape[2], self._settings)
             self._models[camera].learn(lattice, self.patch_weights.reshape(-1, 1))
 
+    def forget(self, camera: int) -> None:
+        self._models.pop(camera, None)
+
     def _weigh_patches(self, lattices: dict[int, Floats]) -> None:
-        nodes = {}
-        for camera, lattice in lattices.items():
-            row, column = ((cells + 1 - BOX // STRIDE) // 2 for cells in lattice.shape[:2])
-            nodes[camera] = np.ascontiguousarray(patches_at(lattice, row, column, ring=1).T)
-        for _ in range(1 if self._lessons else FIRST_GRAPH_STEPS):
-            self._graph.step(nodes)
+        """Solve the first graph at once, and later ones a step at a time, to keep latency flat."""
+        if self._graph is None:
+            nodes = {}
+            for camera, lattice in lattices.items():
+                row, column = ((cells + 1 - BOX) // 2 for cells in lattice.shape[:2])
+                nodes[camera] = patches_at(lattice, row, column, ring=1).T / np.float32(FULL_BIN)
+            self._graph = PatchGraph(nodes, self._settings)
+        graph, first = self._graph, self._lessons == 0
+        for _ in range(GRAPH_STEPS if first else 1):
+            graph.step()
+        if graph.steps < GRAPH_STEPS:
+            return
+        self._graph = None
+        for camera, weight in graph.camera_weights.items():
+            self.camera_priors[camera] = weight
         if self._settings.patch_weights:
-            rate = PWRATE if self._lessons else 1
-            self.patch_weights = (1-rate)*self.patch_weights + rate*self._graph.patch_weights
+            rate = 1 if first else PATCH_WEIGHT_RATE
+            self.patch_weights = (1 - rate) * self.patch_weights + rate * graph.patch_weights

@@ -16,7 +16,8 @@ from rgbt_tracking.algorithms.interface import Floats
 
 SIDE = GRID + 2
 NODES = SIDE * SIDE
-FIRST_PENALTY, PENALTY_GROWTH, LAST_PENALTY = 0.1, 2.0, 10.0
+FIRST_PENALTY = 1.0
+PENALTY_GROWTH = 2.0
 _IDENTITY = np.eye(NODES, dtype=np.float32)
 _ROWS = np.arange(NODES)[:, None]
 
@@ -66,22 +67,24 @@ def _inverse(positive_definite: Floats) -> Floats:
 
 
 class PatchGraph:
-    """The solver's state. It carries over between frames, so one step a frame keeps it current."""
+    """The solver for one frame. `patches` holds X, shape (features, NODES), for each camera."""
 
-    def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
+    def __init__(self, patches: Mapping[int, Floats], settings: GraphStruckSettings) -> None:
+        self._patches = patches
         self._settings = settings
-        shape = (cameras, NODES, NODES)
+        shape = (len(patches) * NODES, NODES)
         self.codes = np.zeros(shape, np.float32)  # Z
         self.smooth_codes = np.zeros(shape, np.float32)  # P
         self.sparse_codes = np.zeros(shape, np.float32)  # Q
         self.smooth_dual = np.zeros(shape, np.float32)  # Y1
         self.sparse_dual = np.zeros(shape, np.float32)  # Y2
-        self.noise: dict[int, Floats] = {}  # E
-        self.camera_weights = [1.0] * cameras  # r
-        self.affinity = ADJACENCY  # A
-        self.foreground = SEEDS  # s
+        self.noise = {camera: np.zeros_like(data) for camera, data in patches.items()}  # E
+        self.camera_weights = dict.fromkeys(patches, 1.0)  # r
+        self.affinity = np.zeros_like(ADJACENCY)  # A
+        self.foreground = np.zeros_like(SEEDS)  # s
         self.penalty = FIRST_PENALTY  # mu
-        self._laplacian = laplacian(self.affinity)
+        self.steps = 0
+        self._laplacian = self.affinity
 
     @property
     def patch_weights(self) -> Floats:
@@ -89,53 +92,51 @@ class PatchGraph:
         inner = self.foreground.reshape(SIDE, SIDE)[1:-1, 1:-1]
         return 0.5 + 0.5 * np.tanh(0.5 * self._settings.sigmoid_slope * inner)
 
-    def step(self, patches: Mapping[int, Floats]) -> None:
-        """One iteration. `patches` holds X, shape (features, NODES), for the cameras that see."""
+    def step(self) -> None:
+        """One iteration of equation 12."""
         settings, penalty = self._settings, self.penalty
-        residuals = {camera: self._fit_codes(camera, data) for camera, data in patches.items()}
-        # Gamma follows the residuals, so r stays in a useful range whatever the features' scale.
+        self._fit_codes()
+        smoother = _inverse(4 * settings.locality * self._laplacian + penalty * _IDENTITY)
+        self.smooth_codes = (penalty * self.codes + self.smooth_dual) @ smoother
+        self.sparse_codes = shrink_columns(
+            self.codes + self.sparse_dual / penalty, settings.sparsity / penalty
+        )
+        self.affinity = self._learned_affinity() if settings.learned_affinity else ADJACENCY
+        self._laplacian = laplacian(self.affinity)
+        system = 2 * settings.smoothness * self._laplacian + settings.seed_fit * _IDENTITY
+        solution = cv2.solve(system, settings.seed_fit * SEEDS, flags=cv2.DECOMP_CHOLESKY)[1]
+        self.foreground = np.ravel(solution)
+        self.smooth_dual += penalty * (self.codes - self.smooth_codes)
+        self.sparse_dual += penalty * (self.codes - self.sparse_codes)
+        self.penalty *= PENALTY_GROWTH
+        self.steps += 1
+
+    def _fit_codes(self) -> None:
+        """Update Z, E and r."""
+        self.codes = (self.smooth_codes + self.sparse_codes) / 2
+        self.codes -= (self.smooth_dual + self.sparse_dual) / (2 * self.penalty)
+        blocks = self.codes.reshape(-1, NODES, NODES)
+        residuals = {}
+        for codes, (camera, data) in zip(blocks, self._patches.items(), strict=True):
+            fit = self.camera_weights[camera] ** 2
+            # Woodbury: the paper's NODES x NODES inverse becomes a features x features one.
+            gram = data @ data.T
+            gram.flat[:: len(gram) + 1] += 2 * self.penalty / fit
+            codes += data.T @ (_inverse(gram) @ (data - self.noise[camera] - data @ codes))
+            error = data - data @ codes
+            self.noise[camera] = shrink_columns(error, self._settings.noise_penalty / fit)
+            error -= self.noise[camera]
+            residuals[camera] = float(np.vdot(error, error))
+        # Gamma is the mean residual, so r stays in a useful range whatever the features' scale.
         balance = sum(residuals.values()) / len(residuals) + 1e-6
         for camera, residual in residuals.items():
             self.camera_weights[camera] = 2 * balance / (residual + 2 * balance)
 
-        shape = self.codes.shape
-        smoother = _inverse(4 * settings.locality * self._laplacian + penalty * _IDENTITY)
-        smooth = (penalty * self.codes + self.smooth_dual).reshape(-1, NODES) @ smoother
-        sparse = (self.codes + self.sparse_dual / penalty).reshape(-1, NODES)
-        self.smooth_codes = smooth.reshape(shape)
-        self.sparse_codes = shrink_columns(sparse, settings.sparsity / penalty).reshape(shape)
-        if settings.learned_affinity:
-            self.affinity = nearest_on_simplex(self._edge_costs(smooth), settings.neighbours)
-            self._laplacian = laplacian(self.affinity)
-        system = 2 * settings.smoothness * self._laplacian + settings.seed_fit * _IDENTITY
-        self.foreground = np.asarray(
-            cv2.solve(system, settings.seed_fit * SEEDS, flags=cv2.DECOMP_CHOLESKY)[1]
-        ).ravel()
-
-        self.smooth_dual += penalty * (self.codes - self.smooth_codes)
-        self.sparse_dual += penalty * (self.codes - self.sparse_codes)
-        self.penalty = min(penalty * PENALTY_GROWTH, LAST_PENALTY)
-
-    def _fit_codes(self, camera: int, data: Floats) -> float:
-        """Update one camera's Z and E, and return its squared residual."""
-        fit = self.camera_weights[camera] ** 2
-        anchor = (self.smooth_codes[camera] + self.sparse_codes[camera]) / 2
-        anchor -= (self.smooth_dual[camera] + self.sparse_dual[camera]) / (2 * self.penalty)
-        # Woodbury: the paper's NODES x NODES inverse becomes a features x features one.
-        gram = data @ data.T
-        gram.flat[:: len(gram) + 1] += 2 * self.penalty / fit
-        misfit = data - self.noise.get(camera, 0) - data @ anchor
-        self.codes[camera] = anchor + data.T @ (_inverse(gram) @ misfit)
-        error = data - data @ self.codes[camera]
-        self.noise[camera] = shrink_columns(error, self._settings.noise_penalty / fit)
-        error -= self.noise[camera]
-        return float(np.vdot(error, error))
-
-    def _edge_costs(self, smooth: Floats) -> Floats:
-        """u, less a constant for each row, which the projection ignores."""
+    def _learned_affinity(self) -> Floats:
         settings = self._settings
-        products = settings.locality * (smooth.T @ smooth)
+        products = settings.locality * (self.smooth_codes.T @ self.smooth_codes)
         products += np.outer(settings.smoothness * self.foreground, self.foreground)
+        # The paper's u, less a constant for each row, which the projection ignores.
         costs = (products.diagonal() - 2 * products) / np.float32(settings.affinity_spread)
         costs.flat[:: NODES + 1] = np.inf
-        return costs
+        return nearest_on_simplex(costs, settings.neighbours)

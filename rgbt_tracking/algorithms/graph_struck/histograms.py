@@ -10,17 +10,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats, Window
+from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 
 BINS = 8
 GRID = 8  # patches along the box's side
-PATCH_STEP = BOX // GRID // STRIDE  # lattice cells from one patch to the next
+PATCH_STEP = BOX // GRID  # lattice cells from one patch to the next
 VOTES = 15
-STRONG_EDGE = 40.0  # grey levels across two pixels
-EDGE_POWER = 1.0
-EDGE_GAIN = 1.5
-CHROMA_GAIN = 1.0
-LUMA_GAIN = 1.0
+FULL_BIN = (16 * VOTES) ** 0.5  # a feature's largest value
+STRONG_EDGE = 32.0  # grey levels across two pixels
+EDGE_GAIN = 2.5  # of a gradient bin against a level bin
 
 
 def _packed_votes(position: NDArray[np.float64], votes: NDArray[np.float64]) -> NDArray[np.uint64]:
@@ -42,38 +40,40 @@ def _level_votes() -> NDArray[np.uint64]:
 def _gradient_votes() -> NDArray[np.uint64]:
     """Indexed by 256 * (dy + 128) + (dx + 128)."""
     dy, dx = np.mgrid[-128:128, -128:128].reshape(2, -1)
-    strength = np.minimum(np.hypot(dx, dy) / STRONG_EDGE, 1) ** EDGE_POWER
-    return _packed_votes(np.arctan2(dy, dx) * BINS / ORIENT, VOTES * strength)
+    strength = np.minimum(np.hypot(dx, dy) / STRONG_EDGE, 1)
+    return _packed_votes(np.arctan2(dy, dx) * BINS / np.pi, VOTES * strength)
 
-ORIENT = 2 * np.pi
+
 _LEVEL_VOTES = _level_votes()
 _GRADIENT_VOTES = _gradient_votes()
 
 
 def histogram_lattice(window: Window) -> Floats:
-    """Shape (rows, columns, features): the patch whose corner is pixel STRIDE * (column, row).
+    """Shape (rows, columns, features): the patch whose corner is that cell.
 
-    Features are square roots of bin shares, so a dot product is the Bhattacharyya coefficient.
+    Features are square roots of votes, so a dot product is a Bhattacharyya coefficient.
     """
     height, width, channels = window.shape
     planes = cv2.split(window)
     dx = cv2.Sobel(planes[0], cv2.CV_8U, 1, 0, ksize=1, delta=128)
     dy = cv2.Sobel(planes[0], cv2.CV_8U, 0, 1, ksize=1, delta=128)
     votes = np.empty((channels + 1, height, width), np.uint64)
-    _GRADIENT_VOTES.take(cv2.merge([dx, dy]).view("<u2")[..., 0], out=votes[0], mode="clip")
+    gradients = np.asarray(cv2.merge([dx, dy])).view("<u2")[..., 0]
+    _GRADIENT_VOTES.take(gradients, out=votes[0], mode="clip")
     for plane, out in zip(planes, votes[1:], strict=True):
-        _LEVEL_VOTES.take(plane, out=out, mode="clip")
+        _LEVEL_VOTES.take(np.asarray(plane), out=out, mode="clip")
     rows = votes[:, ::2] + votes[:, 1::2]
     rows = rows[:, :-1] + rows[:, 1:]
     cells = rows[:, :, ::2] + rows[:, :, 1::2]
     patches = np.empty((height // 2 - 1, width // 2 - 1, channels + 1), np.uint64)
     np.add(cells[:, :, :-1], cells[:, :, 1:], out=patches.transpose(2, 0, 1))
-    shares = patches.view(np.uint8) * np.float32(1 / (16 * VOTES))
-    np.sqrt(shares, out=shares)
-    shares[..., :8] *= EDGE_GAIN
-    if LUMA_GAIN != 1: shares[..., 8:16] *= LUMA_GAIN
-    if CHROMA_GAIN != 1: shares[..., 16:] *= CHROMA_GAIN
-    return shares
+    shares = patches.view(np.uint8).astype(np.float32)
+    return np.sqrt(shares, out=shares)
+
+
+def feature_gains(features: int) -> Floats:
+    """What a lattice's features are multiplied by; it is cheaper to scale the filters."""
+    return np.where(np.arange(features) < BINS, EDGE_GAIN, 1).astype(np.float32)
 
 
 def patches_at(lattice: Floats, row: int, column: int, ring: int = 0) -> Floats:

@@ -6,10 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from rgbt_tracking.algorithms.graph_struck.histograms import GRID, correlate, patches_at
+from rgbt_tracking.algorithms.graph_struck.histograms import (
+    GRID,
+    correlate,
+    feature_gains,
+    patches_at,
+)
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
 from rgbt_tracking.algorithms.graph_struck.svm import StructuredSvm
-from rgbt_tracking.algorithms.interface import BOX, STRIDE, Floats
+from rgbt_tracking.algorithms.interface import BOX, Floats
 from rgbt_tracking.box import overlap
 
 FIRST_ROUNDS = 8
@@ -17,8 +22,7 @@ NEGATIVES_PER_ROUND = 3
 SOLVER_STEPS = 20
 NEGATIVE_SPACING = 2  # lattice cells
 MEMORY_RATE = 0.05
-MINV = 0.05
-LOSSP = 1.0
+LEAST_VIOLATION = 0.05
 
 
 @lru_cache(maxsize=64)
@@ -26,8 +30,8 @@ def _losses(rows: int, columns: int) -> Floats:
     """1 - IoU of every box with the central one."""
     y, x = np.mgrid[:rows, :columns]
     side = np.full_like(x, BOX)
-    boxes = np.stack([(x - columns // 2) * STRIDE, (y - rows // 2) * STRIDE, side, side], axis=-1)
-    return ((1 - overlap(boxes, (0, 0, BOX, BOX)))**LOSSP).astype(np.float32)
+    boxes = np.stack([x - columns // 2, y - rows // 2, side, side], axis=-1)
+    return (1 - overlap(boxes, (0, 0, BOX, BOX))).astype(np.float32)
 
 
 class CameraModel:
@@ -36,17 +40,18 @@ class CameraModel:
         self._svm = StructuredSvm(GRID * GRID * features, settings.svm_budget, settings.svm_slack)
         self._first_normal = self._normal = self._svm.normal
         self._mean_target = np.zeros_like(self._normal)
+        self._gains = feature_gains(features)
         self._lessons = 0
-        self._background = 0.0
         self._norm = 1.0
 
     def score(self, lattice: Floats, patch_weights: Floats) -> Floats:
-        """Equation 2 for every box, less the background's usual score."""
-        return self._respond(lattice, patch_weights, self._normal) - np.float32(self._background)
+        """Equation 2 for every box."""
+        return self._respond(lattice, patch_weights * self._gains, self._normal)
 
     def learn(self, lattice: Floats, patch_weights: Floats) -> None:
         """Teach that the central box outscores each other box by their loss."""
-        reach = (BOX - BOX // GRID) // STRIDE
+        patch_weights = patch_weights * self._gains
+        reach = BOX - BOX // GRID
         losses = _losses(lattice.shape[0] - reach, lattice.shape[1] - reach)
         centre = losses.shape[0] // 2, losses.shape[1] // 2
         patches = patches_at(lattice, *centre) * patch_weights
@@ -70,7 +75,6 @@ class CameraModel:
             self._first_normal = self._svm.normal
         recent = self._settings.recent_share
         self._normal = recent * self._svm.normal + (1 - recent) * self._first_normal
-        self._background = float(self._normal @ (0.5*target+0.5*self._mean_target)) - 1
 
     def _respond(self, lattice: Floats, patch_weights: Floats, normal: Floats) -> Floats:
         return correlate(lattice, normal.reshape(GRID * GRID, -1) * (patch_weights / self._norm))
@@ -81,7 +85,7 @@ def _worst_violations(violations: Floats) -> list[tuple[int, int]]:
     cells = []
     for _ in range(NEGATIVES_PER_ROUND):
         row, column = divmod(int(violations.argmax()), violations.shape[1])
-        if violations[row, column] < MINV:
+        if violations[row, column] < LEAST_VIOLATION:
             break
         cells.append((row, column))
         violations[

@@ -13,7 +13,7 @@ class StructuredSvm:
     """A support vector is the target's descriptor less that of another box in the same frame.
 
     The dual is max a.loss - |a.vectors|^2 / 2 over a >= 0, where one frame's a sum to `slack` at
-    most. It is climbed one coordinate at a time, steepest first.
+    most. SMO climbs it, the longest step first.
     """
 
     def __init__(self, length: int, budget: int, slack: float) -> None:
@@ -28,7 +28,7 @@ class StructuredSvm:
     def add(self, frame: int, vectors: Floats, losses: Floats) -> None:
         """Add constraints in place of those whose removal changes the normal least."""
         worth = self.coefficients**2 * self._gram.diagonal()
-        slots = np.argsort(worth, kind="stable")[: len(vectors)]
+        slots = np.lexsort((self.frames, worth))[: len(vectors)]
         self.vectors[slots], self.losses[slots] = vectors, losses
         self.coefficients[slots], self.frames[slots] = 0, frame
         for slot, vector in zip(slots, vectors, strict=True):
@@ -36,20 +36,25 @@ class StructuredSvm:
 
     def optimise(self, steps: int) -> None:
         coefficients, gram = self.coefficients, self._gram
-        curvature = gram.diagonal() + np.float32(1e-6)
-        # Each vector gets an equal part of what its frame has left, so the limit always holds.
-        siblings = self.frames[:, None] == self.frames
-        ceiling = coefficients + (self._slack - siblings @ coefficients) / siblings.sum(axis=1)
-        ceiling = np.where(self.frames < 0, 0, ceiling).astype(np.float32)
-        wanted = coefficients + (self.losses - gram @ coefficients) / curvature
-        influence = gram / curvature
+        gradients = self.losses - gram @ coefficients
+        step_sizes = (self.frames >= 0) / (gram.diagonal() + np.float32(1e-6))
         for _ in range(steps):
-            moves = np.minimum(np.maximum(wanted, 0), ceiling) - coefficients
-            slot = np.abs(moves).argmax()
-            move = moves[slot]
+            moves = np.maximum(gradients * step_sizes, -coefficients)
+            slot = int(np.abs(moves).argmax())
+            move = moves.item(slot)
             if abs(move) < TOLERANCE:
                 break
+            siblings = self.frames == self.frames[slot]
+            move = min(move, self._slack - float(coefficients @ siblings))
+            if abs(move) < TOLERANCE:
+                # The frame's slack is spent, so the weight must come from a sibling.
+                donor = int(np.where(siblings & (coefficients > 0), gradients, np.inf).argmin())
+                curvature = gram[slot, slot] + gram[donor, donor] - 2 * gram[slot, donor] + 1e-6
+                move = min((gradients[slot] - gradients[donor]) / curvature, coefficients[donor])
+                coefficients[donor] -= move
+                gradients += move * gram[donor]
+                if move < TOLERANCE:
+                    step_sizes[slot] = 0
             coefficients[slot] += move
-            wanted -= move * influence[slot]
-            wanted[slot] += move
+            gradients -= move * gram[slot]
         self.normal = coefficients @ self.vectors

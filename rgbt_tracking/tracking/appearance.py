@@ -1,0 +1,150 @@
+"""All that is known of a target's looks: it finds the target in a window, and learns it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.tracking import outline
+from rgbt_tracking.tracking.cameras import Cameras
+from rgbt_tracking.tracking.peaks import around, highest, highest_elsewhere, refined
+from rgbt_tracking.tracking.region import Region, crop, side
+from rgbt_tracking.tracking.reliability import Evidence
+from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.settings import TrackingSettings
+from rgbt_tracking.tracking.sight import Sight
+from rgbt_tracking.tracking.track import Health
+
+LIKELIHOOD_SHARE = 0.4  # beside the algorithm's score
+NEARNESS_SHARE = 0.1
+OUTLINE_PULL = 0.25  # how far the box moves from the algorithm's peak to the outline's best fit
+RIVAL_DISTANCE = 10  # cells
+
+
+class Sighting(NamedTuple):
+    """The best box in a window."""
+
+    centre: complex
+    growth: complex  # logarithms of the change in width and height
+    likeness: float
+    evidence: dict[Camera, Evidence]
+    crops: dict[Camera, Window]
+    disagreement: complex  # from the anchor camera's own peak to the other's, in boxes
+    runner_up: tuple[complex, float]  # the next peak's centre, and its score as a share of this one
+
+
+class Appearance:
+    def __init__(self, algorithm: Algorithm, anchor: Camera, settings: TrackingSettings) -> None:
+        self.algorithm = algorithm
+        self.cameras = Cameras(anchor, settings)
+        self._settings = settings
+
+    def learn(self, moment: Moment, centre: complex, size: complex) -> tuple[complex, complex]:
+        """Learn the target in this box. Returns how much the box should grow and move, in boxes."""
+        cameras, detail = self.cameras, self.algorithm.detail
+        region = Region.search_window(centre, size)
+        windows: list[Window | None] = [None] * len(Camera)
+        spill = lean = 0j
+        for camera, health in zip(Camera, cameras.health):
+            first = camera not in cameras.sights
+            if health in (Health.ABSENT, Health.MISALIGNED) or not (first or health is Health.OK):
+                continue
+            pixels = cameras.cut(moment, camera, region, detail)
+            if first:
+                self.algorithm.forget(camera)
+                cameras.sights[camera] = Sight(camera, pixels, region, detail)
+            cameras.proven[camera] = health is Health.OK
+            windows[camera] = cameras.sights[camera].learn(pixels, region)
+            lean += cameras.weights[camera] * cameras.sights[camera].lean
+            spill += cameras.weights[camera] * cameras.sights[camera].spill
+        if any(window is not None for window in windows):
+            self.algorithm.learn(windows, cameras.weights)
+        return (spill, lean) if self._settings.likelihood else (0j, 0j)
+
+    def find(self, moment: Moment, centre: complex, size: complex, doubt: float) -> Sighting:
+        """Look around `centre`, favouring boxes within `doubt` target sides of it."""
+        cameras, region = self.cameras, Region.search_window(centre, size)
+        sights = {camera: cameras.sights[camera] for camera in cameras.consulted}
+        windows: list[Window | None] = [None] * len(Camera)
+        cells, likely = {}, {}
+        for camera, sight in sights.items():
+            window = sight.tone.apply(cameras.cut(moment, camera, region, self.algorithm.detail))
+            windows[camera], cells[camera] = window, sight.cells(window)
+            likely[camera] = sight.box_likelihoods(cells[camera])
+        scores = self.algorithm.score(windows, cameras.weights)
+        total = scores.fused
+        if self._settings.likelihood:
+            for camera in sights:
+                total = total + (LIKELIHOOD_SHARE * cameras.weights[camera]) * likely[camera]
+        row, column = highest(total - _remoteness(region, doubt))
+
+        crops = {camera: crop(cells[camera], row, column, outline.MARGIN) for camera in sights}
+        evidence, matches = {}, outline.NO_MATCH
+        for camera, sight in sights.items():
+            match, weight = sight.outline.match(crops[camera]), cameras.weights[camera]
+            own = scores.by_camera[camera]
+            assert own is not None
+            said = sight.judge(
+                own, row, column, float(match.max()), likely[camera].item(row, column)
+            )
+            evidence[camera], matches = said, matches + weight * match
+        likeness = cameras.likeness(moment, evidence)
+        if Camera.COLOR in sights and self._settings.look_alikes:
+            sight = sights[Camera.COLOR]
+            if sight.hue and moment.health[Camera.COLOR] is Health.OK:
+                likeness -= sight.hue.mismatch(crops[Camera.COLOR], sight.tone.gain)
+        shift, growth = outline.best_fit(matches)
+        y, x = refined(total, row, column)
+        y, x = (
+            y + OUTLINE_PULL * (row + shift.imag - y),
+            x + OUTLINE_PULL * (column + shift.real - x),
+        )
+        found = region.centre_of(y, x)
+        if not (0 < found.real < moment.size[0] and 0 < found.imag < moment.size[1]):
+            likeness = 0.0
+        return Sighting(
+            found,
+            growth,
+            likeness,
+            evidence,
+            crops,
+            self._disagreement(scores, row, column),
+            _runner_up(total, region, row, column),
+        )
+
+    def _disagreement(self, scores: Scores, row: int, column: int) -> complex:
+        peaks = []
+        for camera in (self.cameras.anchor, self.cameras.other):
+            own = scores.by_camera[camera]
+            if own is None:
+                return 0j
+            near = own[around(row, column, 3)]
+            y, x = refined(near, *highest(near))
+            peaks.append(complex(x, y))
+        return (peaks[1] - peaks[0]) / BOX
+
+
+@lru_cache(maxsize=64)
+def _squares(margin: int) -> Floats:
+    return np.arange(-margin, margin + 1, dtype=np.float32) ** 2
+
+
+def _remoteness(region: Region, doubt: float) -> Floats:
+    """A heavy-tailed cost on the distance from the window's centre: a clear target still wins."""
+    step = region.size / (BOX * side(region.size) * doubt)
+    across = _squares(region.margin_x) * step.real**2 + 1
+    return NEARNESS_SHARE * np.log(across + _squares(region.margin_y)[:, None] * step.imag**2)
+
+
+def _runner_up(scores: Floats, region: Region, row: int, column: int) -> tuple[complex, float]:
+    second = highest_elsewhere(scores, row, column, RIVAL_DISTANCE)
+    level = scores.item(second)
+    if level < scores[around(*second, 1)].max():
+        return 0j, 0.0  # only the slope of the first peak
+    mean = cv2.mean(scores)[0]
+    return region.centre_of(*second), (level - mean) / max(scores.item(row, column) - mean, 1e-3)

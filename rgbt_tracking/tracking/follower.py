@@ -1,0 +1,109 @@
+"""One belief about a target: where it is, how large, and what it looks like."""
+
+from __future__ import annotations
+
+import math
+
+from rgbt_tracking.algorithms.interface import Algorithm
+from rgbt_tracking.box import Box
+from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.tracking.appearance import Appearance, Sighting
+from rgbt_tracking.tracking.checks import SMALLEST_SIDE
+from rgbt_tracking.tracking.motion import Motion
+from rgbt_tracking.tracking.region import scaled, side
+from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.settings import TrackingSettings
+
+FIRST_LESSONS = 4  # come one frame apart
+SCALE_GAIN, ASPECT_GAIN, SPILL_GAIN = 0.45, 0.2, 0.33
+ASPECT_PULL = 0.004  # toward the first box's shape, for each frame
+LEAN_GAIN = 0.4
+MOVING = 0.3  # target sides a second
+
+
+class Follower:
+    def __init__(
+        self,
+        algorithm: Algorithm,
+        settings: TrackingSettings,
+        moment: Moment,
+        box: Box,
+        anchor: Camera,
+    ) -> None:
+        self._settings = settings
+        self.appearance = Appearance(algorithm, anchor, settings)
+        self.cameras = self.appearance.cameras
+        self.place(box)
+        self._lessons, self._next_lesson = 1, 0
+        self.cameras.observe(moment, self.motion.centre, 0j, moving=False)
+        self.appearance.learn(moment, self.motion.centre, self.size)
+        self.cameras.weigh(moment, algorithm.camera_priors)
+
+    @property
+    def box(self) -> Box:
+        centre = self.motion.centre
+        return Box.around(centre.real, centre.imag, self.size.real, self.size.imag)
+
+    @property
+    def is_new(self) -> bool:
+        return self._lessons < FIRST_LESSONS
+
+    @property
+    def lesson_is_due(self) -> bool:
+        return self._next_lesson <= 0
+
+    def place(self, box: Box) -> None:
+        self.motion = Motion(complex(*box.center), self._settings.velocity)
+        self.size = complex(box.width, box.height)
+        self._first_aspect = box.width / box.height
+        self.in_sight = True
+        self._moving = False
+        self._lean = 0j
+
+    def advance(self, moment: Moment) -> None:
+        """Predict, and judge the cameras."""
+        motion = self.motion
+        if self.in_sight:
+            self._moving = abs(motion.image_velocity) > MOVING * side(self.size)
+        motion.predict(moment.elapsed, moment.camera_shift, moment.size)
+        self.cameras.observe(moment, motion.centre, motion.image_velocity, self._moving)
+        self.cameras.weigh(moment, self.appearance.algorithm.camera_priors)
+        self._next_lesson -= 1
+
+    def look(self, moment: Moment) -> Sighting:
+        """The best box near the prediction."""
+        doubt = self.motion.doubt if self._settings.velocity else math.inf
+        return self.appearance.find(moment, self.motion.centre, self.size, doubt)
+
+    def surprise(self, centre: complex) -> float:
+        """How far a point is from the prediction; 1 is about the usual error."""
+        return abs(centre - self.motion.centre) / (side(self.size) * self.motion.doubt)
+
+    def move_to(self, moment: Moment, sighting: Sighting) -> None:
+        staleness = sum(age * weight for age, weight in zip(moment.ages, self.cameras.weights))
+        self.motion.correct(sighting.centre, self.size, staleness)
+        self.in_sight = True
+
+    def learn(self, moment: Moment, sighting: Sighting) -> None:
+        """Adapt to a sighting that the follower has moved to."""
+        self.cameras.record(moment, sighting.evidence, sighting.disagreement)
+        self._grow(moment, sighting.growth, SCALE_GAIN, ASPECT_GAIN)
+        if self.lesson_is_due:
+            self._lessons += 1
+            self._next_lesson = 1 if self.is_new else self._settings.lesson_interval
+            self.motion.centre += LEAN_GAIN * scaled(self._lean, self.size)
+            spill, self._lean = self.appearance.learn(moment, self.motion.centre, self.size)
+            self._grow(moment, spill, SPILL_GAIN, SPILL_GAIN)
+
+    def _grow(self, moment: Moment, growth: complex, scale_gain: float, aspect_gain: float) -> None:
+        if self._settings.size == "fixed":
+            return
+        scale, aspect = scale_gain * (growth.real + growth.imag) / 2, 0.0
+        if self._settings.size == "free":
+            drift = math.log(self.size.real / self.size.imag / self._first_aspect)
+            aspect = aspect_gain * (growth.real - growth.imag) / 2 - ASPECT_PULL * drift
+        size = scaled(self.size, complex(math.exp(scale + aspect), math.exp(scale - aspect)))
+        self.size = complex(
+            min(max(size.real, SMALLEST_SIDE), moment.size[0]),
+            min(max(size.imag, SMALLEST_SIDE), moment.size[1]),
+        )

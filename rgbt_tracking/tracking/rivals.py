@@ -1,0 +1,72 @@
+"""Follows the look-alikes that appear beside a target, so that none is taken for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rgbt_tracking.tracking.motion import Motion
+from rgbt_tracking.tracking.region import boxes_apart
+from rgbt_tracking.tracking.scene import Moment
+
+ALIKE = 0.6  # of the target's score
+CONFIRMED = 3  # sightings
+FORGOTTEN_AFTER = 3.0  # seconds unseen
+MOST_RIVALS = 4
+SAME = 0.6  # boxes
+CROSSING = 0.9  # boxes
+
+
+@dataclass
+class Rival:
+    motion: Motion
+    sightings: int = 1
+
+
+class Rivals:
+    def __init__(self) -> None:
+        self._rivals: list[Rival] = []
+        self.best_share = 0.0  # the nearest that a look-alike has come to the target's score
+
+    def advance(self, moment: Moment) -> None:
+        for rival in self._rivals:
+            rival.motion.predict(moment.elapsed, moment.camera_shift, moment.size)
+        self._rivals = [
+            rival
+            for rival in self._rivals
+            if rival.motion.unseen < (FORGOTTEN_AFTER if rival.sightings >= CONFIRMED else 0.3)
+        ]
+
+    def note(self, centre: complex, share: float, size: complex) -> None:
+        """Something other than the target scored this share of what the target does."""
+        if share < ALIKE:
+            return
+        if rival := self._nearest(centre, size, SAME, least_sightings=1):
+            if rival.motion.unseen:
+                rival.motion.correct(centre, size)
+            rival.sightings += 1
+            if rival.sightings >= CONFIRMED:
+                self.best_share += 0.2 * max(min(share, 1) - self.best_share, 0)
+        elif len(self._rivals) < MOST_RIVALS:
+            self._rivals.append(Rival(Motion(centre)))
+
+    def crossing(self, centre: complex, size: complex) -> bool:
+        """Whether a look-alike may be over the box here."""
+        return self._nearest(centre, size, CROSSING) is not None
+
+    def claim(self, centre: complex, predicted: complex, size: complex) -> bool:
+        """Whether a box here is a look-alike's sooner than that of a target `predicted` there."""
+        rival = self._nearest(centre, size, SAME)
+        if rival is None or boxes_apart(rival.motion.centre - predicted, size) < SAME:
+            return False
+        return abs(centre - rival.motion.centre) < abs(centre - predicted)
+
+    def _nearest(
+        self, centre: complex, size: complex, reach: float, least_sightings: int = CONFIRMED
+    ) -> Rival | None:
+        near = [
+            rival
+            for rival in self._rivals
+            if rival.sightings >= least_sightings
+            and boxes_apart(rival.motion.centre - centre, size) < reach
+        ]
+        return min(near, key=lambda rival: abs(rival.motion.centre - centre), default=None)

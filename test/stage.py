@@ -1,0 +1,85 @@
+"""Small scripted scenes with ground truth, for tests of the tracking layer."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import pytest
+
+from rgbt_tracking import Box, State, Tracker
+from rgbt_tracking.box import overlap
+
+RATE = 30
+RED, GREEN, BLUE, GREY = (40, 40, 210), (50, 180, 50), (200, 90, 30), (70, 70, 70)
+both_algorithms = pytest.mark.parametrize("algorithm", ["graph_struck", "compressive_kalman"])
+
+
+def texture(size, channels, seed, grain=8):
+    """Smooth clutter of zero mean and about unit spread."""
+    shape = (size[1] // grain + 2, size[0] // grain + 2, channels)
+    coarse = np.random.default_rng(seed).normal(size=shape).astype(np.float32)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC).reshape(size[1], size[0], -1)
+
+
+@dataclass
+class Figure:
+    """A patterned oval. Figures of one seed differ in nothing but colour."""
+
+    box: Box
+    color: tuple = RED
+    heat: float = 30400
+    seed: int = 7
+    parallax: float = 0
+
+    def draw(self, color, thermal):
+        pattern = texture((32, 32), 1, self.seed)
+        oval = cv2.circle(np.zeros((32, 32), np.float32), (16, 16), 17, 1.0, -1)
+        sprites = (self.color + 22 * pattern, self.heat + 70 * pattern)
+        for image, sprite, shift in zip((color, thermal), sprites, (0, self.parallax)):
+            x, y, width, height = self.box
+            place = np.array([[width / 32, 0, x + shift], [0, height / 32, y]])
+            place[:, 2] += (place.diagonal() - 1) / 2
+            layers = np.dstack([sprite * oval[..., None], oval]).astype(np.float32)
+            layers = cv2.warpAffine(layers, place, image.shape[1::-1])
+            image *= 1 - layers[..., -1:]
+            image += layers[..., :-1]
+
+
+class Stage:
+    """A cluttered backdrop: BGR colour, and thermal in hundredths of a kelvin."""
+
+    def __init__(self, size=(320, 240), seed=0, noise=1.0):
+        self.size = size
+        self._color = 120 + 22 * texture(size, 1, seed) + 7 * texture(size, 3, seed + 1)
+        self._thermal = 29600 + 80 * texture(size, 1, seed + 2, grain=16)
+        self._random = np.random.default_rng(seed)
+        self._noise = noise * self._random.normal(size=(size[1] + 64, size[0], 4)).astype("f4")
+
+    def show(self, *figures, wall=None):
+        """Later figures stand in front, and the backdrop's columns `wall` in front of all."""
+        color, thermal = self._color.copy(), self._thermal.copy()
+        for figure in figures:
+            figure.draw(color, thermal)
+        if wall:
+            color[:, wall], thermal[:, wall] = self._color[:, wall], self._thermal[:, wall]
+        noise = self._noise[self._random.integers(64) :][: self.size[1]]
+        noise = np.roll(noise, self._random.integers(self.size[0]), axis=1)
+        color = (color + 2 * noise[..., :3]).clip(0, 255).astype(np.uint8)
+        return color, (thermal[..., 0] + 5 * noise[..., 3]).astype(np.uint16)
+
+
+def walk(frame, start=(30, 100), step=(1.5, 0), size=(26, 44)):
+    return Box(start[0] + step[0] * frame, start[1] + step[1] * frame, *size)
+
+
+def follow(algorithm, frames, box, settings=None):
+    """A track for each (colour, thermal) frame."""
+    tracker = Tracker(algorithm, settings)
+    return [
+        tracker.update(*images, index / RATE) if index else tracker.start(*images, box)
+        for index, images in enumerate(frames)
+    ]
+
+
+def holds(track, box, least=0.5):
+    return track.state is State.TRACKING and overlap(track.box, box) > least

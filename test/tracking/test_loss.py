@@ -1,0 +1,131 @@
+"""Losing the target, and taking back only the same one."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker
+from rgbt_tracking.box import overlap
+from stage import BLUE, GREEN, GREY, RATE, RED, Figure, Stage, both_algorithms, follow, holds, walk
+
+seeds = pytest.mark.parametrize("seed", range(2))
+
+
+def wrongly_tracking(tracks, boxes):
+    """The frames that claim to track while the box is off the target, or there is none."""
+    return [
+        frame
+        for frame, (track, box) in enumerate(zip(tracks, boxes))
+        if track.state is State.TRACKING and (box is None or overlap(track.box, box) < 0.2)
+    ]
+
+
+@both_algorithms
+@seeds
+def test_a_target_that_vanishes_coasts_and_is_then_lost(algorithm, seed):
+    stage = Stage(seed=seed)
+    frames = [stage.show(*[Figure(walk(frame))] * (frame < 40)) for frame in range(160)]
+    tracks = follow(algorithm, frames, walk(0))
+    assert {track.state for track in tracks[40:65]} == {State.COASTING}
+    assert overlap(tracks[55].box, walk(55)) > 0.5
+    assert {(track.state, track.box) for track in tracks[75:]} == {(State.LOST, tracks[75].box)}
+    assert max(track.confidence for track in tracks[40:]) < 0.5
+
+
+@both_algorithms
+@seeds
+def test_a_target_that_slides_behind_a_wall_is_not_tracked_there(algorithm, seed):
+    stage, wall = Stage(seed=seed), slice(100, 200)
+    frames = [stage.show(Figure(walk(frame)), wall=wall) for frame in range(160)]
+    tracks = follow(algorithm, frames, walk(0))
+    assert all(track.state is not State.TRACKING for track in tracks[55:96])
+    assert all(holds(tracks[frame], walk(frame), 0.6) for frame in range(130, 160))
+
+
+@both_algorithms
+def test_black_frames_leave_the_box_and_the_memory_bounded(algorithm):
+    stage, tracker = Stage(), Tracker(algorithm)
+    tracker.start(*stage.show(Figure(walk(0))), walk(0))
+    for frame in range(1, 20):
+        tracker.update(*stage.show(Figure(walk(frame))), frame / RATE)
+    black, sizes = (np.zeros((240, 320, 3), np.uint8), np.zeros((240, 320), np.uint16)), []
+    for frame in range(20, 1020):
+        track = tracker.update(*black, frame / RATE)
+        assert track.state is not State.TRACKING
+        assert overlap(track.box, (0, 0, 320, 240)) > 0
+        if frame % 200 == 0:
+            sizes.append(len(pickle.dumps(tracker)))
+    assert max(sizes) - min(sizes) < 1000
+
+
+@both_algorithms
+@pytest.mark.parametrize("start", [(560, 400), (330, 30)])
+def test_the_target_is_found_anywhere_in_the_frame(algorithm, start):
+    stage = Stage((640, 480))
+    boxes = [walk(frame) for frame in range(20)] + [None] * 40
+    boxes += [walk(frame, start, (-1, 0)) for frame in range(60)]
+    tracks = follow(algorithm, [stage.show(*[Figure(b)] * bool(b)) for b in boxes], boxes[0])
+    assert not wrongly_tracking(tracks, boxes)
+    assert all(map(holds, tracks[100:], boxes[100:]))
+
+
+@both_algorithms
+@pytest.mark.parametrize(("own", "other"), [(RED, GREEN), (BLUE, RED), (RED, GREY), (GREY, BLUE)])
+@pytest.mark.parametrize("arrival", [40, 70])
+def test_an_equally_warm_stranger_is_never_taken(algorithm, own, other, arrival):
+    """The stranger walks over the place where the target hides: as it does so, or later."""
+    stage, frames = Stage(), []
+    boxes = [None if 40 <= frame < 100 else walk(frame, step=(0.8, 0)) for frame in range(150)]
+    for frame, box in enumerate(boxes):
+        stranger = walk(frame - arrival, (30 + 0.8 * arrival, 100), (-1, 1.5))
+        frames.append(stage.show(*[Figure(box, own)] * bool(box), Figure(stranger, other)))
+    tracks = follow(algorithm, frames, boxes[0])
+    assert not wrongly_tracking(tracks, boxes)
+    assert holds(tracks[-1], boxes[-1])
+
+
+@both_algorithms
+@pytest.mark.parametrize(
+    ("start", "step"), [((250, 170), (0, 0)), ((62, 100), (1, 0)), ((130, 135), (-1, 0))]
+)
+def test_a_twin_seen_before_the_loss_is_never_taken(algorithm, start, step):
+    stage = Stage()
+    boxes = [walk(frame, step=(1, 0)) if frame < 60 else None for frame in range(220)]
+    frames = [
+        stage.show(Figure(walk(min(frame, 110), start, step)), *[Figure(box)] * bool(box))
+        for frame, box in enumerate(boxes)
+    ]
+    assert not wrongly_tracking(follow(algorithm, frames, boxes[0]), boxes)
+
+
+@both_algorithms
+@pytest.mark.parametrize("color", [GREEN, RED])
+@pytest.mark.parametrize("speed", [1.2, 3])
+def test_targets_that_cross_keep_their_ids(algorithm, color, speed):
+    stage, tracker = Stage(), MultiTracker(algorithm)
+    for frame in range(int(200 / speed)):
+        boxes = walk(frame, (50, 100), (speed, 0)), walk(frame, (250, 104), (-speed, 0))
+        pair = Pair(*stage.show(Figure(boxes[0]), Figure(boxes[1], color)), frame / RATE)
+        tracks = tracker.update(pair) if frame else [tracker.start(pair, box) for box in boxes]
+    assert [track.id for track in tracks] == [1, 2]
+    assert all(map(holds, tracks, boxes))
+
+
+@both_algorithms
+def test_a_target_that_changes_its_looks_is_kept(algorithm):
+    stage, frames = Stage(), []
+    for frame in range(150):
+        share = np.clip((frame - 30) / 30, 0, 1)
+        old, new = (stage.show(Figure(walk(frame), seed=seed)) for seed in (7, 8))
+        frames.append([(a + share * (b - 1.0 * a)).astype(a.dtype) for a, b in zip(old, new)])
+    tracks = follow(algorithm, frames, walk(0))
+    assert all(holds(track, walk(frame)) for frame, track in enumerate(tracks))
+
+
+@both_algorithms
+def test_a_target_that_leaves_the_frame_is_lost(algorithm):
+    stage, boxes = Stage(), [Box(250 + 2 * frame, 100, 26, 44) for frame in range(100)]
+    tracks = follow(algorithm, [stage.show(Figure(box)) for box in boxes], boxes[0])
+    assert all(track.state is not State.TRACKING for track in tracks[38:])
+    assert tracks[-1].state is State.LOST
