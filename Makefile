@@ -3,9 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 MINUTES ?= 20
+FRAMES ?= 200000
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: setup demo test lint endurance-node bench-node reference clean
+.PHONY: setup demo test lint endurance endurance-node bench bench-node reference clean
 
 setup: $(VENV)/.installed
 
@@ -26,8 +27,20 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+endurance: setup
+	$(BIN)/python benchmarks/endurance.py --frames $(FRAMES)
+
 endurance-node: setup
 	$(BIN)/python benchmarks/node_endurance.py --minutes $(MINUTES)
+
+# CSRT and KCF are in OpenCV's contrib build, which can't share an environment with the plain one.
+$(VENV)-bench/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet numpy scipy pyyaml 'opencv-contrib-python-headless<5'
+	touch $@
+
+bench: $(VENV)-bench/.installed
+	PYTHONPATH=. $(VENV)-bench/bin/python benchmarks/speed.py $(CLIPS) $(OPTIONS)
 
 bench-node: setup
 	$(BIN)/python benchmarks/node_speed.py
@@ -36,4 +49,4 @@ reference: setup
 	$(BIN)/python docs/make_reference.py
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info rgbt_tracking/msg rgbt_tracking/srv rgbt_tracking/*.so
+	rm -rf $(VENV) $(VENV)-bench build dist *.egg-info rgbt_tracking/msg rgbt_tracking/srv rgbt_tracking/*.so

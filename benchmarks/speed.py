@@ -1,0 +1,152 @@
+"""Our trackers beside OpenCV's, on one thread, taking turns on the same frames.
+
+Usage: python benchmarks/speed.py [CLIPS] [--nanotrack FOLDER] [--peer-input color|thermal|blend]
+
+Without CLIPS it runs on the simulated scene, and adds how the time scales. Times are CPU time for
+`update` alone. Ours get both cameras. FOLDER holds NanoTrack's backbone and head, as ONNX files.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from rgbt_tracking import MultiTracker, State
+from rgbt_tracking.evaluation.conventions import CONVENTIONS
+from rgbt_tracking.evaluation.dataset import find_clips
+from rgbt_tracking.evaluation.metrics import compare, score
+from rgbt_tracking.recordings.layouts import CLIP
+from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.rig.pixels import readable
+
+ALGORITHMS = ("graph_struck", "compressive_kalman")
+TURN = 10  # frames; short turns share out a busy machine's noise
+
+
+class Ours:
+    def __init__(self, algorithm, pair, boxes):
+        self.tracker = MultiTracker(algorithm)
+        for box in boxes:
+            self.tracker.start(pair, box)
+
+    def prepare(self, pair):
+        return pair
+
+    def update(self, pair):
+        return self.tracker.update(pair)[0].box
+
+
+class Peer:
+    def __init__(self, tracker, source, pair, box):
+        self.tracker, self.source, self.box = tracker, source, box
+        tracker.init(self.prepare(pair), [round(number) for number in box])
+
+    def prepare(self, pair):
+        if pair.thermal is None or (self.source == "color" and pair.color is not None):
+            return pair.color
+        thermal = pair.thermal if pair.thermal.dtype == np.uint8 else readable(pair.thermal)
+        thermal = cv2.cvtColor(thermal, cv2.COLOR_GRAY2BGR)
+        if self.source == "thermal" or pair.color is None:
+            return thermal
+        return cv2.addWeighted(pair.color, 0.5, thermal, 0.5, 0)
+
+    def update(self, image):
+        found, box = self.tracker.update(image)
+        self.box = box if found else self.box
+        return self.box
+
+
+def peers(nanotrack):
+    makers = {"CSRT": cv2.TrackerCSRT_create, "KCF": cv2.TrackerKCF_create}
+    if nanotrack:
+        files = cv2.TrackerNano_Params()
+        files.backbone = str(next(nanotrack.glob("*backbone*.onnx")))
+        files.neckhead = str(next(nanotrack.glob("*head*.onnx")))
+        makers["NanoTrack"] = lambda: cv2.TrackerNano_create(files)
+    return makers
+
+
+def race(trackers, pairs):
+    """Each tracker's milliseconds and box for every pair, by its name."""
+    rows = {name: [] for name in trackers}
+    while turn := [pair for _, pair in zip(range(TURN), pairs)]:
+        for name, tracker in trackers.items():
+            for frame in map(tracker.prepare, turn):
+                began = time.thread_time()
+                box = tracker.update(frame)
+                rows[name].append((1000 * (time.thread_time() - began), *box))
+    return {name: np.array(each) for name, each in rows.items()}
+
+
+def against_peers(clips, args):
+    """`clips` gives each clip's pairs and labels."""
+    times, comparisons = {}, {}
+    for pairs, labels in clips:
+        first, box = next(pairs), labels[0, 0]
+        trackers = {name: Ours(name, first, [box]) for name in ALGORITHMS}
+        for name, make in peers(args.nanotrack).items():
+            trackers[name] = Peer(make(), args.peer_input, first, box)
+        for name, rows in race(trackers, pairs).items():
+            times.setdefault(name, []).append(rows[:, 0])
+            boxes = np.vstack([box, rows[:, 1:]])
+            comparisons.setdefault(name, []).append(compare(boxes, labels, CONVENTIONS[CLIP]))
+    means = {name: np.mean([clip.mean() for clip in each]) for name, each in times.items()}
+    print(f"{'':20}{'ms':>7}{'x CSRT':>8}{'p99/p50':>9}{'success':>9}")
+    for name, mean in means.items():
+        success = score(comparisons[name], CONVENTIONS[CLIP]).success
+        median, slowest = np.percentile(np.concatenate(times[name]), [50, 99])
+        print(
+            f"{name:20}{mean:7.2f}{means['CSRT'] / mean:8.1f}{slowest / median:9.1f}{success:9.3f}"
+        )
+
+
+def simulated(scene, frames):
+    return (scene.pair(frame / 30) for frame in range(frames))
+
+
+def cost(algorithm, size=(640, 480), height=96, targets=1, vanishes=False):
+    """Milliseconds for each frame of a simulated scene."""
+    scene = Scene(size, (640, 480), height=height / size[1], story=False)
+    tracker = Ours(algorithm, scene.pair(0), [scene.box(0)] * targets)
+    if vanishes:
+        scene = Scene(size, path=lambda seconds: (1.2, 0.0), story=False)
+    pairs = simulated(scene, 300)
+    next(pairs)
+    times = race({algorithm: tracker}, pairs)[algorithm][:, 0]
+    assert (tracker.tracker.tracks[0].state is State.LOST) == vanishes
+    return times
+
+
+def scaling():
+    print(f"\n{'':20}{'1080p/480p':>12}{'400/40 px':>11}{'8 targets/1':>13}{'lost p99/p50':>14}")
+    for name in ALGORITHMS:
+        usual, full_hd = cost(name), (1920, 1080)
+        ratios = (
+            cost(name, full_hd, 216).mean() / usual.mean(),
+            cost(name, full_hd, 400).mean() / cost(name, full_hd, 40).mean(),
+            cost(name, targets=8).mean() / usual.mean(),
+            np.percentile(cost(name, vanishes=True), 99) / np.median(usual),
+        )
+        print(f"{name:20}" + "".join(f"{r:{w}.2f}" for r, w in zip(ratios, (12, 11, 13, 14))))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("clips", type=Path, nargs="?")
+    parser.add_argument("--nanotrack", type=Path)
+    parser.add_argument("--peer-input", choices=["color", "thermal", "blend"], default="color")
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    if args.clips:
+        against_peers([(each.clip.pairs(), each.labels) for each in find_clips([args.clips])], args)
+    else:
+        scene, frames = Scene(), 360
+        labels = np.array([[scene.box(frame / 30) for frame in range(frames)]])
+        against_peers([(simulated(scene, frames), labels)], args)
+        scaling()
+
+
+if __name__ == "__main__":
+    main()
