@@ -57,6 +57,7 @@ class Matcher:
         stream, other = self.streams[camera], self.streams[1 - camera]
         other.quiet_ns += stream.append(timed)
         self.clock.observe(timed, stream.unstamped or other.unstamped)
+        self._follow_clock()
         if self._starting and self._worth_waiting(stream, other):
             return []
         self._starting = False
@@ -77,6 +78,13 @@ class Matcher:
         stream = self.streams[camera]
         patience_ns = max(SILENCE_NS, 2.5 * (stream.period_ns or SILENCE_NS))
         return not stream.frames or stream.quiet_ns > patience_ns
+
+    def _follow_clock(self) -> None:
+        """Outputs wait out a small correction, so that their time rises, but not a large one."""
+        if self._previous and self._done_ns is not None:
+            corrected_ns = self._time(self._previous)
+            if corrected_ns < self._done_ns - MAX_LAG_NS:
+                self._done_ns = corrected_ns
 
     def _worth_waiting(self, stream: Stream, other: Stream) -> bool:
         """A target is learnt from the first pair, so it should hold both cameras, at one moment."""

@@ -178,3 +178,17 @@ def test_any_stamps_give_sane_pairs(arrivals):
         assert any(each.frames) and math.isfinite(each.pair.stamp)
         assert max(map(abs, each.pair.lags)) <= 1.2
         assert not before or each.jumped_back or each.pair.stamp > before.pair.stamp
+
+
+@pytest.mark.parametrize("offset", [-10_800, 37, 10_800])
+def test_pairs_go_on_when_the_colour_camera_joins_late_on_another_clock(offset):
+    colors = color_frames(seconds=2, start=1)
+    pairs = paired(Pairer(), arriving(colors, thermal_frames(9, clock=EPOCH + offset)))
+    assert stamps(pairs)[-55:] == stamps(colors)[-55:]
+
+
+def test_pairs_go_on_when_the_driving_thermal_clock_steps_forward():
+    stepped = thermal_frames(60, seconds=2, start=1, clock=EPOCH + 37)
+    pairs = paired(Pairer(), arriving(color_frames(), thermal_frames(60, seconds=1), stepped))
+    assert len(pairs) > 170
+    assert pairs[-1].pair.stamp == pytest.approx(EPOCH + 3, rel=0, abs=0.05)
