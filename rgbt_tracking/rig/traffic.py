@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import deque
 
 from rgbt_tracking.rig.frame import Frame
+
+PAUSE = 1.0  # s
 
 
 class Traffic:
@@ -21,6 +24,8 @@ class Traffic:
 
     @property
     def rate(self) -> float:
-        """Recent frames per second; 0 until two have come."""
-        span = self._arrivals[-1] - self._arrivals[0] if self._arrivals else 0.0
-        return (len(self._arrivals) - 1) / span if span > 0 else 0.0
+        """Recent frames per second; 0 until two have come. One pause doesn't lower it."""
+        gaps = sorted(later - earlier for earlier, later in itertools.pairwise(self._arrivals))
+        if len(gaps) > 1 and gaps[-1] > max(PAUSE, 2 * gaps[-2]):
+            gaps.pop()
+        return len(gaps) / sum(gaps) if sum(gaps) > 0 else 0.0

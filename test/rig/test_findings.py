@@ -65,3 +65,8 @@ def test_cameras_of_different_shapes_are_told_to_calibrate_until_they_are():
     cameras = having(color_frames(), (1080, 1920), np.uint8), having(thermal_frames(9), (288, 384))
     assert "rgbt calibrate" in warnings(*cameras)[0]
     assert told(*cameras, homography=(3.125, 0, 360, 0, 3.125, 127, 0, 0, 1)) == []
+
+
+def test_a_camera_that_is_back_from_a_pause_is_not_called_slow():
+    thermal = thermal_frames(9, seconds=1) + thermal_frames(9, seconds=2, start=20)
+    assert warnings(color_frames(seconds=22), thermal, now=22.0) == []
