@@ -17,7 +17,7 @@ from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.matching import Paired
-from rgbt_tracking.rig.pair import Camera, Image
+from rgbt_tracking.rig.pair import Camera, Image, Pair
 from rgbt_tracking.rig.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.tracker import MultiTracker
@@ -74,15 +74,17 @@ class Pipeline:
             return None
         registration = self.tracker.registration
         before = registration.size, registration.thermal_size
-        was_thermal = self._reference == Camera.THERMAL and registration.size is not None
+        color_joins = (
+            paired.pair.color is not None and registration.size and not registration.color_size
+        )
         self._targets.update(paired.pair)
         if paired.jumped_back or before != (registration.size, registration.thermal_size):
             self._history.pairs.clear()
         self._history.append(paired.pair)
-        if was_thermal and registration.size != before[0] and self._initial_camera == Camera.COLOR:
-            # The colour camera was only late, so the box was read in the wrong pixels.
-            self._initial = InitialTarget(self._initial.track_id)
-        self._start_initial(paired)
+        if color_joins and registration.size != before[0]:
+            self._reread_initial()
+        # Time may step back as it moves onto the colour camera's clock, and that is no replay.
+        self._start_initial(paired.pair, paired.jumped_back and not color_joins)
         self._last = self._report(paired)
         return self._last
 
@@ -139,11 +141,18 @@ class Pipeline:
     def _initial_camera(self) -> Camera:
         return Camera[self.settings.initial_camera.upper()]
 
-    def _start_initial(self, paired: Paired) -> None:
-        shown = self._initial_camera == Camera.COLOR or paired.pair.thermal is not None
+    def _reread_initial(self) -> None:
+        """The colour camera was only late, so a box in its pixels was read in the wrong ones."""
+        track_id = self._initial.track_id
+        stopped = track_id and track_id not in self._targets.ids
+        if self._initial_camera == Camera.COLOR and not stopped:
+            self._initial = InitialTarget(track_id)
+
+    def _start_initial(self, pair: Pair, jumped_back: bool) -> None:
+        shown = self._initial_camera == Camera.COLOR or pair.thermal is not None
         if not (self.settings.initial_box and shown):
             return
-        if not self._initial.due(paired.pair.stamp, paired.jumped_back):
+        if not self._initial.due(pair.stamp, jumped_back):
             return
         request = StartRequest(
             Box(*self.settings.initial_box),
@@ -151,7 +160,7 @@ class Pipeline:
             track_id=self._initial.track_id if self._initial.track_id in self._targets.ids else 0,
         )
         try:
-            self._initial.track_id = self._targets.start(request, [paired.pair])
+            self._initial.track_id = self._targets.start(request, [pair])
         except InputError as error:
             raise InputError(f"initial_box: {error}") from error
 

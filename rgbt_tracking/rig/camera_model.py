@@ -55,8 +55,11 @@ class CameraModel:
                 f"{info.distortion_model!r} with {len(d)} coefficients"
             )
         roi, across, down = info.roi, int(info.binning_x or 1), int(info.binning_y or 1)
+        size = int(roi.width or info.width) // across, int(roi.height or info.height) // down
+        if min(size) < 1:
+            raise InputError(f"its CameraInfo's binning of {across}x{down} leaves no image")
         return cls(
-            (int(roi.width or info.width) // across, int(roi.height or info.height) // down),
+            size,
             (k[0] / across, k[4] / down),
             ((k[2] + 0.5 - roi.x_offset) / across, (k[5] + 0.5 - roi.y_offset) / down),
             d,

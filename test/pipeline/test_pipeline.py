@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipelines import both, fed, pipeline_with
+from pipelines import both, camera_info, fed, pipeline_with
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health, State
-from rigs import SIZE, arriving, color_frames, gliding, picture, resting, thermal_frames
+from rigs import EPOCH, SIZE, arriving, color_frames, gliding, picture, resting, thermal_frames
 
 
 def halved(box):
@@ -138,3 +138,33 @@ def test_a_request_cannot_reach_frames_of_another_size():
     fed(pipeline, frames[:20] + [replace(frame, image=small) for frame in frames[20:]])
     with pytest.raises(InputError, match="old"):
         pipeline.start(StartRequest(resting(0), stamp_ns=frames[10].stamp_ns))
+
+
+def test_a_lone_thermal_camera_that_changes_size_does_not_start_the_initial_box_again():
+    pipeline = pipeline_with(initial_box=halved(gliding(0)))
+    frames = thermal_frames(seconds=1.3, path=gliding)
+    doubled = [replace(f, image=f.image.repeat(2, 0).repeat(2, 1)) for f in frames[30:]]
+    (track,) = fed(pipeline, frames[:30] + doubled)[-1].tracks
+    assert overlap(track.box, gliding(38 / 30)) > 0.6
+
+
+def test_a_late_colour_camera_does_not_bring_back_a_stopped_initial_target():
+    pipeline = pipeline_with(initial_box=halved(resting(0)))
+    assert fed(pipeline, thermal_frames(seconds=1, path=resting))[-1].tracks
+    pipeline.stop()
+    assert not fed(pipeline, both(0.3, start=1, path=resting))[-1].tracks
+
+
+def test_the_step_onto_a_late_colour_cameras_clock_is_no_replay():
+    pipeline = pipeline_with(initial_box=halved(gliding(0)), initial_camera="thermal")
+    thermals = thermal_frames(9, seconds=3, clock=EPOCH + 2, path=gliding)
+    last = fed(pipeline, arriving(thermals, color_frames(seconds=2, start=1, path=gliding)))[-1]
+    assert overlap(last.tracks[0].box, gliding(2.97)) > 0.6
+
+
+def test_a_camera_info_binned_to_nothing_is_a_problem_and_no_crash():
+    pipeline = pipeline_with()
+    fed(pipeline, both(0.1))
+    pipeline.set_camera_info(Camera.COLOR, camera_info(binning_x=1000))
+    fed(pipeline, both(0.1, start=0.1))
+    assert "binning" in pipeline.geometry_problems[0]
