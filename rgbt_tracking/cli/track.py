@@ -35,6 +35,8 @@ from rgbt_tracking.tracking.track import State
 
 Writer = Callable[[Report, float], None]
 
+_OTHER_OUTPUTS = {".mp4": "--video", ".mcap": "--bag"}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -68,6 +70,8 @@ def run(args: argparse.Namespace) -> None:
     settings = options.settings_from(args)
     recording = options.recording_from(args, settings)
     check_outputs([args.out, args.video, args.bag], [*recording.files, *args.config])
+    if args.out and (option := _OTHER_OUTPUTS.get(args.out.suffix.lower())):
+        raise InputError(f"--out writes a CSV; for {args.out}, use {option}")
     camera = _box_camera(args, settings, recording)
     box = args.box or settings.initial_box or _drawn_box(recording, camera)
     start = {"initial_box": tuple(box), "initial_camera": camera.name.lower()}

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.recording import Event, Info
+from rgbt_tracking.rig.clock import LONGEST_DELIVERY_NS
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.matching import GRACE_NS
 from rgbt_tracking.rig.pair import Camera
@@ -31,7 +32,7 @@ def replay(events: Iterable[Event], pipeline: Pipeline) -> Iterator[tuple[Report
 
 
 def from_first_frame(events: Iterable[Event], camera: Camera) -> Iterator[Event]:
-    """Leave out the images from long before `camera` began, so that it is in the first pair."""
+    """Begin at `camera`'s first image, since a box drawn on it fits no earlier moment."""
     events = iter(events)
     waiting: deque[Event] = deque()
     for event in events:
@@ -42,4 +43,14 @@ def from_first_frame(events: Iterable[Event], camera: Camera) -> Iterator[Event]
         while event.received - waiting[0].received > 0.8 * GRACE_NS / 1e9:
             waiting.popleft()
         if isinstance(event, Frame) and event.camera == camera:
+            _drop_earlier(waiting, event)
             yield from itertools.chain((waiting.popleft() for _ in range(len(waiting))), events)
+
+
+def _drop_earlier(waiting: deque[Event], first: Frame) -> None:
+    """Keep the other camera's images from the nearest by stamp; on two clocks, only the last."""
+    others = [each for each in waiting if isinstance(each, Frame) and each is not first]
+    gaps = [min(abs(each.stamp_ns - first.stamp_ns), LONGEST_DELIVERY_NS) for each in others]
+    nearest = min(reversed(range(len(others))), key=gaps.__getitem__, default=0)
+    for frame in others[:nearest]:
+        waiting.remove(frame)

@@ -84,6 +84,28 @@ def test_the_box_waits_for_a_colour_camera_that_starts_late(rgbt, tmp_path):
     assert (len(rows), rows[0]["stamp"]) == (6, "1700000001.000000000")
 
 
+@pytest.mark.parametrize(("delay_ms", "ahead_s"), [(0, 0), (100, 0), (0, 500), (0, -500)])
+def test_a_thermal_box_is_not_put_on_earlier_colour_frames(rgbt, tmp_path, delay_ms, ahead_s):
+    messages = []
+    for topic, received, message in camera_messages(range(18)):
+        if "boson" not in topic:
+            messages.append((topic, received, message))
+        elif received >= EPOCH_NS + 3 * 10**8:
+            message.header.stamp.sec += ahead_s
+            messages.append((topic, received + delay_ms * 10**6, message))
+    bag = write_bag(tmp_path / "bag", sorted(messages, key=lambda each: each[1]))
+    rows = read_csv(rgbt("track", bag, "--box", first_box(9), "--box-camera", "thermal").out)
+    assert (len(rows), rows[0]["stamp"]) == (9, "1700000000.300000000")
+
+
+@pytest.mark.parametrize(("name", "option"), [("a.MP4", "--video"), ("a.mcap", "--bag")])
+def test_a_csv_does_not_replace_a_video_or_a_bag(rgbt, clip, tmp_path, name, option):
+    (tmp_path / name).write_text("kept")
+    run = rgbt("track", clip, "--box", first_box(), "--out", tmp_path / name)
+    assert (run.status, (tmp_path / name).read_text()) == (1, "kept")
+    assert option in run.err
+
+
 @pytest.mark.parametrize(("camera", "other"), [("color", "thermal"), ("thermal", "color")])
 def test_one_camera(rgbt, clip, camera, other):
     for source in ([clip, "--camera", camera], [clip / camera]):
