@@ -15,7 +15,7 @@ from rgbt_tracking.tracking.cameras import Cameras
 from rgbt_tracking.tracking.peaks import around, highest, highest_elsewhere, refined
 from rgbt_tracking.tracking.region import Region, crop, side
 from rgbt_tracking.tracking.reliability import Evidence
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.settings import TrackingSettings
 from rgbt_tracking.tracking.sight import Sight
 from rgbt_tracking.tracking.track import Health
@@ -23,13 +23,15 @@ from rgbt_tracking.tracking.track import Health
 LIKELIHOOD_SHARE = 0.4  # beside the algorithm's score
 NEARNESS_SHARE = 0.1
 OUTLINE_PULL = 0.25  # how far the box moves from the algorithm's peak to the outline's best fit
+GLANCE = 4  # cells that a glance reaches
+NEGLIGIBLE = 0.02  # weight
 RIVAL_DISTANCE = 10  # cells
 
 
 class Sighting(NamedTuple):
     """The best box in a window."""
 
-    centre: complex
+    center: complex
     growth: complex  # logarithms of the change in width and height
     likeness: float
     evidence: dict[Camera, Evidence]
@@ -44,10 +46,10 @@ class Appearance:
         self.cameras = Cameras(anchor, settings)
         self._settings = settings
 
-    def learn(self, moment: Moment, centre: complex, size: complex) -> tuple[complex, complex]:
+    def learn(self, moment: Moment, center: complex, size: complex) -> tuple[complex, complex]:
         """Learn the target in this box. Returns how much the box should grow and move, in boxes."""
         cameras, detail = self.cameras, self.algorithm.detail
-        region = Region.search_window(centre, size)
+        region = Region.search_window(center, size)
         windows: list[Window | None] = [None] * len(Camera)
         spill = lean = 0j
         for camera, health in zip(Camera, cameras.health):
@@ -66,16 +68,38 @@ class Appearance:
             self.algorithm.learn(windows, cameras.weights)
         return (spill, lean) if self._settings.likelihood else (0j, 0j)
 
-    def find(self, moment: Moment, centre: complex, size: complex, doubt: float) -> Sighting:
-        """Look around `centre`, favouring boxes within `doubt` target sides of it."""
-        cameras, region = self.cameras, Region.search_window(centre, size)
+    def glance(self, moment: Moment, center: complex, size: complex) -> tuple[complex, float]:
+        """The algorithm's best box close to `center`, and its likeness: far quicker than `find`."""
+        cameras, region = self.cameras, Region(center, size, GLANCE, GLANCE)
+        weighty = [camera for camera in cameras.consulted if cameras.weights[camera] > NEGLIGIBLE]
+        scores = self.algorithm.score(self._windows(moment, region, weighty), cameras.weights)
+        row, column = highest(scores.fused)
+        if max(abs(row - GLANCE), abs(column - GLANCE)) == GLANCE:
+            return center, 0.0
+        likeness = sum(
+            cameras.weights[camera]
+            * cameras.sights[camera].reliability.quick_likeness(own.item(row, column))
+            for camera, own in zip(Camera, scores.by_camera)
+            if own is not None
+        )
+        return region.center_of(*refined(scores.fused, row, column)), likeness
+
+    def _windows(self, moment: Moment, region: Region, wanted: list[Camera]) -> list[Window | None]:
+        cameras, detail = self.cameras, self.algorithm.detail
+        return [
+            cameras.sights[camera].tone.apply(cameras.cut(moment, camera, region, detail))
+            if camera in wanted
+            else None
+            for camera in Camera
+        ]
+
+    def find(self, moment: Moment, center: complex, size: complex, doubt: float) -> Sighting:
+        """Look around `center`, favouring boxes within `doubt` target sides of it."""
+        cameras, region = self.cameras, Region.search_window(center, size)
         sights = {camera: cameras.sights[camera] for camera in cameras.consulted}
-        windows: list[Window | None] = [None] * len(Camera)
-        cells, likely = {}, {}
-        for camera, sight in sights.items():
-            window = sight.tone.apply(cameras.cut(moment, camera, region, self.algorithm.detail))
-            windows[camera], cells[camera] = window, sight.cells(window)
-            likely[camera] = sight.box_likelihoods(cells[camera])
+        windows = self._windows(moment, region, cameras.consulted)
+        cells = {c: sights[c].cells(w) for c, w in zip(Camera, windows) if w is not None}
+        likely = {camera: sights[camera].box_likelihoods(cells[camera]) for camera in sights}
         scores = self.algorithm.score(windows, cameras.weights)
         total = scores.fused
         if self._settings.likelihood:
@@ -94,17 +118,16 @@ class Appearance:
             )
             evidence[camera], matches = said, matches + weight * match
         likeness = cameras.likeness(moment, evidence)
-        if Camera.COLOR in sights and self._settings.look_alikes:
-            sight = sights[Camera.COLOR]
-            if sight.hue and moment.health[Camera.COLOR] is Health.OK:
-                likeness -= sight.hue.mismatch(crops[Camera.COLOR], sight.tone.gain)
+        for camera, sight in sights.items():
+            if self._settings.look_alikes and moment.health[camera] is Health.OK:
+                likeness -= sight.wrong_hue(crops[camera], evidence[camera])
         shift, growth = outline.best_fit(matches)
         y, x = refined(total, row, column)
         y, x = (
             y + OUTLINE_PULL * (row + shift.imag - y),
             x + OUTLINE_PULL * (column + shift.real - x),
         )
-        found = region.centre_of(y, x)
+        found = region.center_of(y, x)
         if not (0 < found.real < moment.size[0] and 0 < found.imag < moment.size[1]):
             likeness = 0.0
         return Sighting(
@@ -147,4 +170,4 @@ def _runner_up(scores: Floats, region: Region, row: int, column: int) -> tuple[c
     if level < scores[around(*second, 1)].max():
         return 0j, 0.0  # only the slope of the first peak
     mean = cv2.mean(scores)[0]
-    return region.centre_of(*second), (level - mean) / max(scores.item(row, column) - mean, 1e-3)
+    return region.center_of(*second), (level - mean) / max(scores.item(row, column) - mean, 1e-3)

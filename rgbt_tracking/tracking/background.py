@@ -13,7 +13,7 @@ from rgbt_tracking.tracking import outline
 from rgbt_tracking.tracking.appearance import Sighting
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.region import Region, boxes_apart
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.window import brightness
 
 KEYFRAMES = 5
@@ -21,9 +21,9 @@ SPACING = 0.5  # boxes that the target moves between keyframes
 LEAST_INTERVAL, MOST_INTERVAL = 0.15, 2.0  # seconds between keyframes
 CLEAR = 0.9  # boxes from where the target was
 SLACK = 4  # cells by which the summed camera motion may be off
-SAME = 0.65  # correlation
+SAME = 0.78  # correlation
 ABOVE_USUAL = 0.15  # a loose box holds background even when it is on the target
-PENALTY = 1.5
+PENALTY = 3.0  # likeness, for each unit of correlation beyond SAME
 
 
 class Keyframe(NamedTuple):
@@ -50,7 +50,7 @@ class Background:
         """Call while the follower is surely on the target."""
         if self._since_keyframe < LEAST_INTERVAL:
             return
-        place, keyframes = follower.motion.centre - self._camera_position, self._keyframes
+        place, keyframes = follower.motion.center - self._camera_position, self._keyframes
         if keyframes and boxes_apart(place - keyframes[-1].place, follower.size) < SPACING:
             if self._since_keyframe < MOST_INTERVAL:
                 return
@@ -69,7 +69,7 @@ class Background:
         return PENALTY * max(excess, 0)
 
     def _correlation(self, moment: Moment, follower: Follower, sighting: Sighting) -> float:
-        place, size = sighting.centre - self._camera_position, follower.size
+        place, size = sighting.center - self._camera_position, follower.size
         for keyframe in reversed(self._keyframes):
             if boxes_apart(place - keyframe.place, (size + keyframe.size) / 2) > CLEAR:
                 break

@@ -6,6 +6,7 @@ import math
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,7 +16,8 @@ from rgbt_tracking.rig.pair import Camera, Image, size_of
 from rgbt_tracking.tracking.track import Health
 from rgbt_tracking.tracking.window import brightness
 
-THUMBNAIL_SIZE = (80, 60)
+THUMBNAIL_SIZE = (64, 48)
+CALM = 0.1  # of the contrast; a picture that changes less between frames is not noise
 NOISE_SAMPLES = (320, 4)
 KEPT_WIDTH = 640
 DARK_LEVEL, SATURATED_LEVEL, FLAT_SPREAD = 16, 245, 3  # of the colour camera's 255
@@ -24,8 +26,15 @@ EXPOSURE_JUMP = 0.15  # of the frame's contrast, from one frame to the next
 GAIN_JUMP = 1.4
 RESTLESS_SHARE = 0.3  # of the samples change in each frame of a camera with sensor noise
 SAME_TIME = 1e-4  # seconds
-STEADY = (1.0, 0.0)
 _QUANTILES = (np.array([0.02, 0.2, 0.5, 0.8, 0.98]) * math.prod(THUMBNAIL_SIZE) / 4).astype(int)
+
+
+class Exposure(NamedTuple):
+    """How the frame's levels have changed since the last sound frame."""
+
+    gain: float = 1.0
+    offset: float = 0.0
+    is_jump: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class View:
     taken: float  # when this picture first appeared, in seconds
     is_new: bool
     is_restless: bool  # its frames differ all over, so an exact repeat is no still scene
-    exposure: tuple[float, float]  # the gain and offset from the last frame's levels
+    exposure: Exposure
 
     @cached_property
     def kept(self) -> Image:
@@ -62,17 +71,19 @@ class CameraWatch:
         last, same_frame = self._view, abs(time - self._time) < SAME_TIME
         self._time = time
         thumbnail = brightness(cv2.resize(image, THUMBNAIL_SIZE))
-        changed = 0.0
+        changed, upset = 0.0, math.inf
         if last is not None:
             changed = np.count_nonzero(thumbnail != last.thumbnail) / thumbnail.size
+            if last.health is Health.OK:
+                upset = cv2.norm(thumbnail, last.thumbnail, cv2.NORM_L1) / thumbnail.size
             if changed:
                 self._checksum = None
             elif same_frame or self._repeats(image):
-                self._view = replace(last, image=image, is_new=False, exposure=STEADY)
+                self._view = replace(last, image=image, is_new=False, exposure=Exposure())
                 return self._view
         levels = np.sort(thumbnail[::2, ::2], axis=None)[_QUANTILES].tolist()
-        health = self._health(image, levels)
-        exposure = self._exposure_change(levels) if health is Health.OK else STEADY
+        health = self._health(image, levels, upset)
+        exposure = self._exposure_change(levels) if health is Health.OK else Exposure()
         self._view = View(image, thumbnail, health, time, True, changed > RESTLESS_SHARE, exposure)
         return self._view
 
@@ -81,7 +92,8 @@ class CameraWatch:
         previous, self._checksum = self._checksum, zlib.crc32(np.ascontiguousarray(image).data)
         return previous in (None, self._checksum)
 
-    def _health(self, image: Image, levels: list[float]) -> Health:
+    def _health(self, image: Image, levels: list[float], upset: float) -> Health:
+        """`upset` is the mean change since the last frame, if that was sound."""
         low, high = levels[0], levels[-1]
         if self._is_color and high < DARK_LEVEL:
             return Health.DARK
@@ -89,6 +101,8 @@ class CameraWatch:
             return Health.SATURATED
         if high - low <= (FLAT_SPREAD if self._is_color else 0):
             return Health.FLAT
+        if upset < CALM * (high - low):
+            return Health.OK
         size = min(max(image.shape[1], 2), NOISE_SAMPLES[0]), NOISE_SAMPLES[1]
         samples = brightness(cv2.resize(image, size, interpolation=cv2.INTER_NEAREST))
         rows = np.minimum(np.maximum(samples, low), high) - levels[2]
@@ -96,14 +110,14 @@ class CameraWatch:
         overall = cv2.meanStdDev(rows)[1].item() ** 2 * rows.size
         return Health.NOISY if near > NOISE_SHARE * overall else Health.OK
 
-    def _exposure_change(self, levels: list[float]) -> tuple[float, float]:
+    def _exposure_change(self, levels: list[float]) -> Exposure:
         """A shutter or a gain control moves all levels at once; a pan moves them slowly."""
         before, self._levels = self._levels, levels
         if before is None:
-            return STEADY
+            return Exposure()
         spread, new_spread = before[3] - before[1], levels[3] - levels[1]
         gain = new_spread / spread if spread > 0 and new_spread > 0 else 1.0
         if not 1 / GAIN_JUMP < gain < GAIN_JUMP:
-            return gain, levels[2] - gain * before[2]
+            return Exposure(gain, levels[2] - gain * before[2], is_jump=True)
         offset = levels[2] - before[2]
-        return (1.0, offset) if abs(offset) > EXPOSURE_JUMP * (before[4] - before[0]) else STEADY
+        return Exposure(1.0, offset, abs(offset) > EXPOSURE_JUMP * (before[4] - before[0]))

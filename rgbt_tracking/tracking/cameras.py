@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rgbt_tracking.rig.pair import Camera, Image, size_of
-from rgbt_tracking.tracking.camera_watch import STEADY
 from rgbt_tracking.tracking.region import Region, boxes_apart, scaled
 from rgbt_tracking.tracking.reliability import Evidence
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.settings import TrackingSettings
 from rgbt_tracking.tracking.sight import Sight
 from rgbt_tracking.tracking.track import Health
@@ -17,9 +16,12 @@ SHOWS, STILL_SHOWS = 0.7, 0.45  # the likeness by which a blank-looking camera p
 PARALLAX_GAIN = 0.3
 PARALLAX_LEAK = 0.003  # for each frame, so that errors don't pile up
 MOST_PARALLAX = 1.5  # boxes; a camera that strays further is following something else
+SECOND_CHANCE = 10.0  # seconds after which a camera that strayed learns the target anew
+SHIFTING = 0.06  # boxes of disagreement
 AGREEMENT = 0.75  # the likeness that both cameras need to measure parallax
 PARALLAX_WEIGHT = 0.25  # and the weight
 PARALLAX_AGE = 0.06  # seconds; with older images, an error in the velocity would pass for parallax
+AT_REST = 0.002  # frame widths for each frame; a pan changes the levels with no change of exposure
 _BLANK = (Health.DARK, Health.SATURATED, Health.FLAT, Health.NOISY)
 
 
@@ -35,6 +37,8 @@ class Cameras:
         self.consulted: list[Camera] = []
         self._settings = settings
         self._parallax = 0j  # where the other camera shows the target, in boxes
+        self.is_shifting = False  # whether the parallax is changing quickly
+        self._strayed_for = 0.0  # seconds
         self._harmless: set[tuple[Camera, Health]] = set()  # faults in which the target showed
         self._lag_shifts = [0j] * len(Camera)
 
@@ -42,15 +46,25 @@ class Cameras:
     def working(self) -> list[Camera]:
         return [camera for camera in Camera if self.health[camera] is Health.OK]
 
-    def observe(self, moment: Moment, centre: complex, velocity: complex, moving: bool) -> None:
-        """Judge each camera for a target that is expected at `centre`."""
-        for camera, view in zip(Camera, moment.views):
-            self.health[camera] = self._health(moment, camera, centre)
+    def follow_exposure(self, moment: Moment, in_sight: bool) -> None:
+        """While the target is in sight, lessons follow slow changes, and only jumps need this."""
+        at_rest = abs(moment.camera_shift) < AT_REST * moment.size[0]
+        for camera, sight in self.sights.items():
+            view = moment.views[camera]
+            if view and (view.exposure.is_jump or (at_rest and not in_sight)):
+                sight.tone.follow_exposure(view.exposure.gain, view.exposure.offset)
+
+    def observe(self, moment: Moment, center: complex, velocity: complex, moving: bool) -> None:
+        """Judge each camera for a target that is expected at `center`."""
+        if boxes_apart(self._parallax, 1 + 1j) > MOST_PARALLAX:
+            self._strayed_for += moment.elapsed
+        if self._strayed_for > SECOND_CHANCE:
+            self._parallax, self._strayed_for, self.proven[self.other] = 0j, 0.0, False
+        for camera in Camera:
+            self.health[camera] = self._health(moment, camera, center)
             if moment.health[camera] is Health.OK and not self.proven[camera]:
                 self.sights.pop(camera, None)  # what it learned while blank is worthless
             self._lag_shifts[camera] = -velocity * moment.ages[camera]
-            if view and view.exposure != STEADY and camera in self.sights:
-                self.sights[camera].tone.follow_exposure(*view.exposure)
         if not moving and Health.OK not in self.health:
             # Nothing says that the scene has changed, so a repeated picture may be the true one.
             for camera in Camera:
@@ -92,10 +106,12 @@ class Cameras:
             else:
                 self._harmless.discard(condition)
                 self.health[camera] = moment.health[camera]
+        self.is_shifting = False
         if len(evidence) == len(Camera) and self._settings.parallax:
             agreed = min(said.likeness for said in evidence.values()) > AGREEMENT
             in_step = max(map(abs, moment.ages)) < PARALLAX_AGE
             if agreed and in_step and self.weights[self.anchor] > PARALLAX_WEIGHT:
+                self.is_shifting = abs(disagreement) > SHIFTING
                 self._parallax += PARALLAX_GAIN * disagreement - PARALLAX_LEAK * self._parallax
 
     def cut(self, moment: Moment, camera: Camera, region: Region, detail: float) -> Image:
@@ -105,22 +121,21 @@ class Cameras:
             shift += scaled(self._parallax, region.size)
         view = moment.views[camera]
         assert view is not None
-        moved = Region(region.centre + shift, *region[1:])
+        moved = Region(region.center + shift, *region[1:])
         return moved.cut(view.image, camera, moment.registration, detail)
 
-    def _health(self, moment: Moment, camera: Camera, centre: complex) -> Health:
+    def _health(self, moment: Moment, camera: Camera, center: complex) -> Health:
         view, health = moment.views[camera], moment.health[camera]
         if view is None:
             return health
         if camera is Camera.THERMAL:
-            x, y = moment.registration.to_thermal(centre.real, centre.imag)
+            x, y = moment.registration.to_thermal(center.real, center.imag)
             width, height = size_of(view.image)
             if not (-1 <= x <= width + 1 and -1 <= y <= height + 1):
                 return Health.ABSENT
         if self._settings.camera_weights != "measured":
             return Health.OK
-        strayed = boxes_apart(self._parallax, 1 + 1j) > MOST_PARALLAX
-        if camera is self.other and (moment.misaligned or strayed):
+        if camera is self.other and (moment.misaligned or self._strayed_for):
             return Health.MISALIGNED
         return Health.OK if health in _BLANK and (camera, health) in self._harmless else health
 

@@ -13,6 +13,9 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
 
 SMALLEST_SIDE = 3  # pixels
+SMALLEST_IMAGE = (
+    8  # pixels; a glitch of a frame counts as none, so that it can't rescale the tracks
+)
 _NATIVE_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 
 
@@ -36,6 +39,8 @@ def _checked_image(image: Image | None, camera: Camera) -> Image | None:
         raise InputError(f"{name} must be grey or BGR, but its shape is {image.shape}")
     if camera is Camera.COLOR and image.dtype != np.uint8:
         raise InputError(f"{name} must be 8-bit, not {image.dtype}")
+    if min(image.shape[:2]) < SMALLEST_IMAGE:
+        return None
     if image.shape[2:] == (4,):
         image = np.ascontiguousarray(image[..., :3])
     if image.ndim == 3 and (image.shape[2] == 1 or image.dtype != np.uint8):

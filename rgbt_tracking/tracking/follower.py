@@ -11,13 +11,13 @@ from rgbt_tracking.tracking.appearance import Appearance, Sighting
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE
 from rgbt_tracking.tracking.motion import Motion
 from rgbt_tracking.tracking.region import scaled, side
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.settings import TrackingSettings
 
 FIRST_LESSONS = 4  # come one frame apart
-SCALE_GAIN, ASPECT_GAIN, SPILL_GAIN = 0.45, 0.2, 0.33
-ASPECT_PULL = 0.004  # toward the first box's shape, for each frame
+SCALE_GAIN, ASPECT_GAIN, SPILL_GAIN = 0.9, 0.4, 0.35
 LEAN_GAIN = 0.4
+ASPECT_PULL = 0.012  # toward the first box's shape, at each change of size
 MOVING = 0.3  # target sides a second
 
 
@@ -33,16 +33,21 @@ class Follower:
         self._settings = settings
         self.appearance = Appearance(algorithm, anchor, settings)
         self.cameras = self.appearance.cameras
-        self.place(box)
+        self.motion = Motion(complex(*box.center), settings.velocity)
+        self.size = complex(box.width, box.height)
+        self.in_sight = True
+        self._first_aspect = box.width / box.height
+        self._moving = False
+        self._lean = 0j  # from the box to where the target's colour or heat is centred, in boxes
         self._lessons, self._next_lesson = 1, 0
-        self.cameras.observe(moment, self.motion.centre, 0j, moving=False)
-        self.appearance.learn(moment, self.motion.centre, self.size)
+        self.cameras.observe(moment, self.motion.center, 0j, moving=False)
+        self.appearance.learn(moment, self.motion.center, self.size)
         self.cameras.weigh(moment, algorithm.camera_priors)
 
     @property
     def box(self) -> Box:
-        centre = self.motion.centre
-        return Box.around(centre.real, centre.imag, self.size.real, self.size.imag)
+        center = self.motion.center
+        return Box.around(center.real, center.imag, self.size.real, self.size.imag)
 
     @property
     def is_new(self) -> bool:
@@ -52,36 +57,44 @@ class Follower:
     def lesson_is_due(self) -> bool:
         return self._next_lesson <= 0
 
-    def place(self, box: Box) -> None:
-        self.motion = Motion(complex(*box.center), self._settings.velocity)
-        self.size = complex(box.width, box.height)
-        self._first_aspect = box.width / box.height
-        self.in_sight = True
-        self._moving = False
-        self._lean = 0j
+    @property
+    def has_spare_time(self) -> bool:
+        """True on every other frame, and not on a lesson's unless all frames have one."""
+        return self._settings.lesson_interval == 1 or max(self._next_lesson, 0) % 2 == 1
+
+    def move(self, box: Box) -> None:
+        """Carry on from the same box in other pixels."""
+        size = complex(box.width, box.height)
+        self._first_aspect *= (size.real / size.imag) / (self.size.real / self.size.imag)
+        self.motion.velocity *= side(size) / side(self.size)
+        self.motion.center, self.size = complex(*box.center), size
 
     def advance(self, moment: Moment) -> None:
         """Predict, and judge the cameras."""
-        motion = self.motion
+        motion, cameras = self.motion, self.cameras
         if self.in_sight:
             self._moving = abs(motion.image_velocity) > MOVING * side(self.size)
         motion.predict(moment.elapsed, moment.camera_shift, moment.size)
-        self.cameras.observe(moment, motion.centre, motion.image_velocity, self._moving)
-        self.cameras.weigh(moment, self.appearance.algorithm.camera_priors)
+        cameras.follow_exposure(moment, self.in_sight)
+        cameras.observe(moment, motion.center, motion.image_velocity, self._moving)
+        if not cameras.sights and motion.unseen < self._settings.coast_time:
+            # The first frames were blank, as while a camera's exposure settles.
+            self.appearance.learn(moment, motion.center, self.size)
+        cameras.weigh(moment, self.appearance.algorithm.camera_priors)
         self._next_lesson -= 1
 
     def look(self, moment: Moment) -> Sighting:
         """The best box near the prediction."""
         doubt = self.motion.doubt if self._settings.velocity else math.inf
-        return self.appearance.find(moment, self.motion.centre, self.size, doubt)
+        return self.appearance.find(moment, self.motion.center, self.size, doubt)
 
-    def surprise(self, centre: complex) -> float:
+    def surprise(self, center: complex) -> float:
         """How far a point is from the prediction; 1 is about the usual error."""
-        return abs(centre - self.motion.centre) / (side(self.size) * self.motion.doubt)
+        return abs(center - self.motion.center) / (side(self.size) * self.motion.doubt)
 
-    def move_to(self, moment: Moment, sighting: Sighting) -> None:
+    def move_to(self, moment: Moment, center: complex) -> None:
         staleness = sum(age * weight for age, weight in zip(moment.ages, self.cameras.weights))
-        self.motion.correct(sighting.centre, self.size, staleness)
+        self.motion.correct(center, self.size, staleness)
         self.in_sight = True
 
     def learn(self, moment: Moment, sighting: Sighting) -> None:
@@ -91,8 +104,8 @@ class Follower:
         if self.lesson_is_due:
             self._lessons += 1
             self._next_lesson = 1 if self.is_new else self._settings.lesson_interval
-            self.motion.centre += LEAN_GAIN * scaled(self._lean, self.size)
-            spill, self._lean = self.appearance.learn(moment, self.motion.centre, self.size)
+            self.motion.center += LEAN_GAIN * scaled(self._lean, self.size)
+            spill, self._lean = self.appearance.learn(moment, self.motion.center, self.size)
             self._grow(moment, spill, SPILL_GAIN, SPILL_GAIN)
 
     def _grow(self, moment: Moment, growth: complex, scale_gain: float, aspect_gain: float) -> None:

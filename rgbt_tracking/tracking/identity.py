@@ -8,16 +8,19 @@ from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.tracking.appearance import Sighting
 from rgbt_tracking.tracking.background import Background
 from rgbt_tracking.tracking.follower import Follower
-from rgbt_tracking.tracking.region import side
-from rgbt_tracking.tracking.rivals import Rivals
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.region import boxes_apart, side
+from rgbt_tracking.tracking.rivals import CROSSING, Rivals
+from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.track import Track
 
 FAR = 3.0  # usual prediction errors
 FAR_SURCHARGE = 0.2  # likeness that a far sighting needs on top
+FAR_OUTLINE = 0.42  # the correlation that it needs too, as no motion vouches for it
 RIVAL_RANGE = 1.5  # target sides, beyond which a sighting must outdo every look-alike seen
 RIVAL_MARGIN = 0.1
 CLEAR_CAMERA = 0.25  # the clarity that gives a camera a veto
 VETO_LIKELIHOOD = 0.3
+PASSING = 1.0  # target sides a second, between two targets
 TAKEN = 0.5  # overlap with another target
 
 
@@ -28,10 +31,10 @@ class Identity:
         self._knows_look_alikes = knows_look_alikes
         self._background = Background()
         self.rivals = Rivals()
-        self._others: Sequence[Box] = ()
+        self._others: Sequence[Track] = ()
 
-    def advance(self, moment: Moment, others: Sequence[Box]) -> None:
-        """`others` are the boxes of the other targets that are in sight."""
+    def advance(self, moment: Moment, others: Sequence[Track]) -> None:
+        """`others` are the other targets that are in sight."""
         self._others = others
         self._background.advance(moment)
         self.rivals.advance(moment)
@@ -46,13 +49,33 @@ class Identity:
             if sighting:
                 self.rivals.note(*sighting.runner_up, follower.size)
 
+    def is_crossed(self, follower: Follower) -> bool:
+        """Whether a look-alike, or another target, may be passing over the follower's box."""
+        center, size, velocity = (
+            follower.motion.center,
+            follower.size,
+            follower.motion.image_velocity,
+        )
+        return self.rivals.crossing(center, size) or any(
+            boxes_apart(complex(*other.box.center) - center, size) < CROSSING
+            and abs(complex(*other.velocity) - velocity) > PASSING * side(size)
+            for other in self._others
+        )
+
     def accepts(self, moment: Moment, follower: Follower, sighting: Sighting, least: float) -> bool:
         """`least` is the likeness needed right at the prediction; further off takes more."""
-        least += FAR_SURCHARGE * min(follower.surprise(sighting.centre) / FAR, 1) ** 2
+        least += FAR_SURCHARGE * min(follower.surprise(sighting.center) / FAR, 1) ** 2
         if sighting.likeness < least:
             return False
+        if not follower.in_sight and follower.surprise(sighting.center) > 1:
+            weights = follower.cameras.weights
+            if (
+                sum(weights[c] * said.outline for c, said in sighting.evidence.items())
+                < FAR_OUTLINE
+            ):
+                return False
         if not self._knows_look_alikes or (
-            follower.in_sight and follower.surprise(sighting.centre) < 1
+            follower.in_sight and follower.surprise(sighting.center) < 1
         ):
             return True
         if self._is_something_else(follower, sighting):
@@ -60,15 +83,15 @@ class Identity:
         return sighting.likeness - self._background.penalty(moment, follower, sighting) >= least
 
     def _is_something_else(self, follower: Follower, sighting: Sighting) -> bool:
-        centre, predicted, size = sighting.centre, follower.motion.centre, follower.size
-        if self.rivals.claim(centre, predicted, size):
-            self.rivals.note(centre, sighting.likeness, size)
+        center, predicted, size = sighting.center, follower.motion.center, follower.size
+        if self.rivals.claim(center, predicted, size):
+            self.rivals.note(center, sighting.likeness, size)
             return True
-        far = abs(centre - predicted) > RIVAL_RANGE * side(size)
+        far = abs(center - predicted) > RIVAL_RANGE * side(size)
         if far and sighting.likeness < self.rivals.best_share + RIVAL_MARGIN:
             return True
-        box = Box.around(centre.real, centre.imag, size.real, size.imag)
-        if far and any(overlap(box, other) > TAKEN for other in self._others):
+        box = Box.around(center.real, center.imag, size.real, size.imag)
+        if far and any(overlap(box, other.box) > TAKEN for other in self._others):
             return True
         cameras = follower.cameras
         return any(

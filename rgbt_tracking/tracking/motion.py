@@ -12,13 +12,13 @@ COAST_DECAY = 3.0  # seconds in which an unseen target's velocity fades
 FIRST_SURPRISE = 0.3  # target sides
 SURPRISE_RATE = 0.1
 LEAST_DOUBT = 0.15  # target sides
-DOUBT_GROWTH = 0.8  # target sides for each second unseen
+DOUBT_GROWTH = 1.1  # target sides for each second unseen
 JUMP = 2.0  # target sides; the path to a sighting further off says nothing about velocity
 
 
 class Motion:
-    def __init__(self, centre: complex, follows_velocity: bool = True) -> None:
-        self.centre = centre
+    def __init__(self, center: complex, follows_velocity: bool = True) -> None:
+        self.center = center
         self.velocity = 0j
         self.unseen = 0.0  # seconds since the last correction
         self._camera_velocity = 0j
@@ -42,12 +42,12 @@ class Motion:
         self._age += elapsed
         gain = _gain(elapsed, min(VELOCITY_TIME, self._age))
         self._camera_velocity += gain * (camera_shift / elapsed - self._camera_velocity)
-        moved = self.centre + camera_shift + self._follows_velocity * self.velocity * elapsed
-        self.centre = complex(min(max(moved.real, 0), frame[0]), min(max(moved.imag, 0), frame[1]))
+        moved = self.center + camera_shift + self._follows_velocity * self.velocity * elapsed
+        self.center = complex(min(max(moved.real, 0), frame[0]), min(max(moved.imag, 0), frame[1]))
 
-    def correct(self, centre: complex, size: complex, staleness: float = 0.0) -> None:
+    def correct(self, center: complex, size: complex, staleness: float = 0.0) -> None:
         """Take a sighting from images that were `staleness` seconds old."""
-        error = centre - self.centre
+        error = center - self.center
         surprise = abs(error) / side(size)
         if surprise > JUMP:
             self.velocity, self._age, self._surprise = 0j, 0.0, FIRST_SURPRISE
@@ -57,7 +57,7 @@ class Motion:
             smoothing = min(VELOCITY_TIME, self._age) + 2 * abs(staleness)
             self.velocity += _gain(self.unseen, smoothing) * missed / self.unseen
             self._surprise += SURPRISE_RATE * (min(surprise, 1) - self._surprise)
-        self.centre, self.unseen = centre, 0.0
+        self.center, self.unseen = center, 0.0
 
 
 def _gain(elapsed: float, smoothing: float) -> float:

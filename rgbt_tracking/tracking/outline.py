@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
@@ -43,11 +42,11 @@ _AVERAGE = (
 
 def _gradients(crop: Window) -> Floats:
     """Shape (4, SIDE, SIDE): both gradients and their strengths, with strong edges tamed."""
-    levels = np.ascontiguousarray(crop[..., 0])
-    features = np.empty((4, SIDE, SIDE), np.float32)
+    levels = crop[..., 0].astype(np.float32)
+    features = np.zeros((4, SIDE, SIDE), np.float32)
     signed, strengths = features[:2], features[2:]
-    cv2.Sobel(levels, cv2.CV_32F, 1, 0, signed[0], ksize=1)
-    cv2.Sobel(levels, cv2.CV_32F, 0, 1, signed[1], ksize=1)
+    np.subtract(levels[:, 2:], levels[:, :-2], out=signed[0, :, 1:-1])
+    np.subtract(levels[2:], levels[:-2], out=signed[1, 1:-1])
     np.abs(signed, out=strengths)
     features /= np.sqrt(strengths[0] + strengths[1] + 8)
     strengths -= (strengths.reshape(2, -1) @ _AVERAGE)[:, None, None]

@@ -34,33 +34,33 @@ def boxes_apart(offset: complex, size: complex) -> float:
 class Region(NamedTuple):
     """A box in track pixels, and how many cells a window adds on each side of it."""
 
-    centre: complex
+    center: complex
     size: complex
     margin_x: int
     margin_y: int
 
     @classmethod
-    def search_window(cls, centre: complex, size: complex) -> Region:
+    def search_window(cls, center: complex, size: complex) -> Region:
         """Reaches about equally far, in image pixels, in each direction."""
         stretch = math.sqrt(size.imag / size.real)
         reaches = (min(max(REACH * k, LEAST_REACH), MOST_REACH) for k in (stretch, 1 / stretch))
-        return cls(centre, size, *(2 * round(reach / 2) for reach in reaches))
+        return cls(center, size, *(2 * round(reach / 2) for reach in reaches))
 
-    def centre_of(self, row: float, column: float) -> complex:
+    def center_of(self, row: float, column: float) -> complex:
         """The centre of the box whose corner is this cell."""
         cells = complex(column - self.margin_x, row - self.margin_y)
-        return self.centre + scaled(cells, self.size) / BOX
+        return self.center + scaled(cells, self.size) / BOX
 
     def cut(self, image: Image, camera: Camera, registration: Registration, detail: float) -> Image:
         """The window, at `detail` pixels to a cell, from a camera's image or a smaller copy."""
         width, height = (round((BOX + 2 * margin) * detail) for margin in self[2:])
         step = self.size / (BOX * detail)
-        corner = self.centre - scaled(step, complex(width, height)) / 2
+        corner = self.center - scaled(step, complex(width, height)) / 2
         a, b, u, c, d, v = 1.0, 0.0, 0.0, 0.0, 1.0, 0.0
         full = registration.color_size
         if camera is Camera.THERMAL:
             (a, b, u), (c, d, v) = registration.affine_at(
-                self.centre.real, self.centre.imag
+                self.center.real, self.center.imag
             ).tolist()
             full = registration.thermal_size
         u, v = u + a * corner.real + b * corner.imag, v + c * corner.real + d * corner.imag

@@ -8,13 +8,14 @@ SCORE_SHARE, OUTLINE_SHARE = 0.6, 0.27  # of likeness; the likelihood has the re
 MOST_RATIO = 1.1  # so that one strong cue can't make up for the others
 USUAL_RATE = 0.04
 MARGIN_RATE = 0.12
-STALE_TIME = 0.15  # seconds at which an image's weight has halved
+STALE_TIME = 0.09  # seconds at which an image's weight has halved
 
 
 class Evidence(NamedTuple):
     """What one camera says about a box."""
 
-    score: float  # the algorithm's, above the window's mean
+    floor: float  # the algorithm's mean score in the window
+    score: float  # its score for the box, above the floor
     margin: float  # the algorithm's score, above the best box elsewhere
     outline: float  # correlation with the template
     likelihood: float  # share of the target's usual likelihood
@@ -27,20 +28,28 @@ class Reliability:
     def __init__(self) -> None:
         self._usual_score = self._usual_outline = 0.8
         self._margin = 0.5
+        self._floor = 0.0
         self._sightings = 1
 
-    def judge(self, score: float, margin: float, outline: float, likelihood: float) -> Evidence:
+    def judge(
+        self, floor: float, score: float, margin: float, outline: float, likelihood: float
+    ) -> Evidence:
         """Each cue counts against its usual value, so likeness means the same on any scene."""
         likeness = (
             SCORE_SHARE * min(score / self._usual_score, MOST_RATIO)
             + OUTLINE_SHARE * min(outline / self._usual_outline, MOST_RATIO)
             + (1 - SCORE_SHARE - OUTLINE_SHARE) * min(likelihood, MOST_RATIO)
         )
-        return Evidence(score, margin, outline, likelihood, likeness)
+        return Evidence(floor, score, margin, outline, likelihood, likeness)
+
+    def quick_likeness(self, score: float) -> float:
+        """From the algorithm's score alone."""
+        return min((score - self._floor) / self._usual_score, MOST_RATIO)
 
     def record(self, evidence: Evidence) -> None:
         """Note what a working camera said about the target."""
         self._sightings += 1
+        self._floor = evidence.floor
         rate = max(USUAL_RATE, 1 / self._sightings)
         self._usual_score += rate * (max(evidence.score, 0.3) - self._usual_score)
         self._usual_outline += rate * (max(evidence.outline, 0.4) - self._usual_outline)

@@ -12,7 +12,7 @@ from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.peaks import around, highest
 from rgbt_tracking.tracking.region import Region, scaled
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.sight import GLIMPSE, Sight
 
 DETAIL = 0.5  # tile pixels for each cell
@@ -33,7 +33,7 @@ class Search:
         self._turn += 1
         step = follower.size / (BOX * DETAIL)
         sweep = self._turn // 2 if self._turn % 2 and follower.motion.unseen > NEARBY_TIME else None
-        predicted = follower.motion.centre
+        predicted = follower.motion.center
         x, columns, sweep = _tile(predicted.real, moment.size[0], step.real, sweep)
         y, rows, _ = _tile(predicted.imag, moment.size[1], step.imag, sweep)
         margins = (round(pixels / DETAIL - BOX) // 2 for pixels in (columns, rows))
@@ -45,7 +45,7 @@ class Search:
                 sight = cameras.sights[camera]
                 tile = sight.tone.apply(cameras.cut(moment, camera, region, DETAIL))
                 scores += cameras.weights[camera] * _resemblance(tile, sight)
-        corner = region.centre - scaled(complex(columns, rows), step) / 2
+        corner = region.center - scaled(complex(columns, rows), step) / 2
         for tried in (*self._tried, predicted):
             offset = tried - corner
             scores[around(int(offset.imag / step.imag), int(offset.real / step.real), 5)] = -9

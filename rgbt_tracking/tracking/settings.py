@@ -30,7 +30,7 @@ class TrackingSettings(Settings):
     loss_detection: bool = setting(True, "Coast, and stop learning, while the target is unseen.")
     wide_search: bool = setting(True, "Search the whole frame for an unseen target.")
     look_alikes: bool = setting(True, "Remember look-alikes, and never take one for the target.")
-    lesson_interval: int = setting(3, "Frames between updates of the models.", low=1, high=100)
+    lesson_interval: int = setting(4, "Frames between updates of the models.", low=1, high=100)
     coast_time: float = setting(
         1.0, "How long an unseen target coasts before it is lost.", unit="s", low=0, high=60
     )

@@ -19,6 +19,7 @@ GLIMPSE_RATE = 0.15
 FAINT_TEXTURE = 10.0  # window levels between neighbouring cells; smoke and shadow have less
 FIRST_SPILL_SHARE = 0.4  # of the first box's looseness is kept as what the user meant
 FIRST_LEAN_SHARE = 0.7  # and of how far off centre it was
+KNOWN_COLORS = 0.7  # of the usual likelihood
 ELSEWHERE = 5  # cells from the target
 
 
@@ -33,7 +34,7 @@ class Sight:
         near, wide = self._crops(self.tone.apply(pixels), region)
         self.outline = outline.Outline(near)
         self.likelihood = likelihood.Likelihood(wide)
-        self.hue = Hue(near, self.tone.gain) if camera is Camera.COLOR else None
+        self._hue = Hue(near, self.tone.gain) if camera is Camera.COLOR else None
         self.glimpse = _glimpse(near)
         self._first_spill, self._first_lean = likelihood.spill(self.likelihood.of(wide))
         self.spill = self.lean = 0j  # how much the box should grow and move, in boxes
@@ -46,8 +47,8 @@ class Sight:
         near, wide = self._crops(window, region)
         self.outline.learn(near)
         self.likelihood.learn(wide)
-        if self.hue:
-            self.hue.learn(near, self.tone.gain)
+        if self._hue:
+            self._hue.learn(near, self.tone.gain)
         self.glimpse += GLIMPSE_RATE * (_glimpse(near) - self.glimpse)
         spill, lean = likelihood.spill(self.likelihood.of(wide))
         self.spill = self.likelihood.separation * (spill - FIRST_SPILL_SHARE * self._first_spill)
@@ -64,17 +65,25 @@ class Sight:
 
     def box_likelihoods(self, cells: Window) -> Floats:
         """The mean likelihood in every box, laid out like the algorithm's scores."""
-        centres = slice(BOX // 2, 1 - BOX // 2)
-        return np.asarray(cv2.blur(self.likelihood.of(cells), (BOX - 2, BOX - 2))[centres, centres])
+        centers = slice(BOX // 2, 1 - BOX // 2)
+        return np.asarray(cv2.blur(self.likelihood.of(cells), (BOX - 2, BOX - 2))[centers, centers])
 
     def judge(self, scores: Floats, row: int, column: int, match: float, likely: float) -> Evidence:
         """What this camera says about the box at a cell of its own score map."""
-        here = float(scores[around(row, column, 1)].max())
+        here = float(scores[around(row, column, 2)].max())
         return self.reliability.judge(
-            here - cv2.mean(scores)[0],
+            floor := cv2.mean(scores)[0],
+            here - floor,
             here - float(scores[highest_elsewhere(scores, row, column, ELSEWHERE)]),
             match,
             (likely + 0.05) / (self.likelihood.separation + 0.05),
+        )
+
+    def wrong_hue(self, near: Window, said: Evidence) -> float:
+        """From 0 to 1. Known colours in other places, as on a two-tone target, are not wrong."""
+        unknown = min((KNOWN_COLORS - said.likelihood) / (KNOWN_COLORS / 2), 1)
+        return (
+            unknown * self._hue.mismatch(near, self.tone.gain) if self._hue and unknown > 0 else 0
         )
 
     def _crops(self, window: Window, region: Region) -> tuple[Window, Window]:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.identity import Identity
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.settings import TrackingSettings
 from rgbt_tracking.tracking.track import State, Track
 from rgbt_tracking.tracking.trial import SURE, Trial
 
 FOLLOW = 0.33  # the least likeness that is followed from one frame to the next
-REGAIN = 0.5  # the least after a frame unseen
+REGAIN = 0.44  # the least after a frame unseen
+GLANCE_SURE = 0.8  # the least for which a glance will do
 CONFIDENT = 0.5  # the least confidence that is TRACKING
 MEMORY_SHARE = 0.6  # of the confidence, while the lead is on trial
 
@@ -30,8 +31,8 @@ class Target:
         self._trial: Trial | None = None
         self.track = self._track(track_id, moment, State.TRACKING, follower.box, 1.0)
 
-    def update(self, moment: Moment, others: Sequence[Box] = ()) -> None:
-        """`others` are the boxes of the other targets that are in sight."""
+    def update(self, moment: Moment, others: Sequence[Track] = ()) -> None:
+        """`others` are the other targets that are in sight."""
         self._identity.advance(moment, others)
         if self._trial:
             self._trial.advance(moment, self.lead, self._identity)
@@ -47,29 +48,30 @@ class Target:
             state, box = State.LOST, self.track.box
         self.track = self._track(self.track.id, moment, state, box, confidence)
 
-    def move(self, box: Box) -> None:
-        """Carry on from this box, because the pixels that tracks live in have changed."""
-        self.lead.place(box)
-        self._identity, self._trial = Identity(self._settings.look_alikes), None
-        self.track = replace(self.track, box=box)
+    def move(self, to_new: Callable[[Box], Box]) -> None:
+        """Carry on in other pixels, because the image that tracks live in has changed."""
+        for follower in (self.lead, *([self._trial.memory] if self._trial else [])):
+            follower.move(to_new(follower.box))
+        self._identity = Identity(self._settings.look_alikes)
+        self.track = replace(self.track, box=to_new(self.track.box))
 
     def _follow_regardless(self, moment: Moment) -> float:
         if not self.lead.cameras.consulted:
             self.lead.in_sight = False
             return 0.0
         sighting = self.lead.look(moment)
-        self.lead.move_to(moment, sighting)
+        self.lead.move_to(moment, sighting.center)
         self.lead.learn(moment, sighting)
         return sighting.likeness
 
     def _follow_with_doubt(self, moment: Moment) -> float:
         trial, lead = self._trial, self.lead
         # A lesson and the memory's look take turns, which keeps the time for a frame even.
-        has_time = not (lead.in_sight and lead.lesson_is_due)
+        has_time = not lead.in_sight or lead.has_spare_time
         confidence = self._follow(moment)
         if trial and has_time and (sighting := trial.look(moment, lead, self._identity)):
             self.lead, self._trial = trial.memory, None
-            self.lead.move_to(moment, sighting)
+            self.lead.move_to(moment, sighting.center)
             return sighting.likeness
         if not lead.in_sight:
             return min(confidence, 0.98 * CONFIDENT)
@@ -84,18 +86,32 @@ class Target:
         if not lead.cameras.consulted:
             lead.in_sight = False
             return 0.0
+        if self._a_glance_may_do():
+            center, likeness = lead.appearance.glance(moment, lead.motion.center, lead.size)
+            if likeness > GLANCE_SURE:
+                lead.move_to(moment, center)
+                return likeness
         sighting = lead.look(moment)
         seen = identity.accepts(moment, lead, sighting, FOLLOW if lead.in_sight else REGAIN)
-        sure = sighting.likeness > SURE and not identity.rivals.crossing(sighting.centre, lead.size)
-        lead.in_sight = False
+        sure = sighting.likeness > SURE and not identity.is_crossed(lead)
+        lead.in_sight = seen
         if self._trial is None and not (seen and (sure or lead.is_new)):
             self._trial = Trial(lead, sighting.likeness, self._settings.wide_search)
         if seen:
-            lead.move_to(moment, sighting)
+            lead.move_to(moment, sighting.center)
             lead.learn(moment, sighting)
             if sighting.likeness > SURE:
                 identity.study(moment, lead, sighting, settled=self._trial is None)
         return sighting.likeness
+
+    def _a_glance_may_do(self) -> bool:
+        lead, identity = self.lead, self._identity
+        return self.track.state is State.TRACKING and not (
+            lead.lesson_is_due
+            or lead.cameras.is_shifting
+            or identity.rivals.in_view
+            or identity.is_crossed(lead)
+        )
 
     def _track(
         self, track_id: int, moment: Moment, state: State, box: Box, confidence: float

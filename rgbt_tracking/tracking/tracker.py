@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from numpy.typing import ArrayLike
 
@@ -15,7 +16,7 @@ from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
 from rgbt_tracking.tracking.follower import Follower
-from rgbt_tracking.tracking.scene import Moment, Scene
+from rgbt_tracking.tracking.scene_watch import Moment, SceneWatch
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.target import Target
 from rgbt_tracking.tracking.track import Health, State, Track
@@ -35,7 +36,7 @@ class MultiTracker:
         )
         self.registration = Registration(self.settings.registration)
         self.health = (Health.ABSENT, Health.ABSENT)
-        self._scene = Scene(self.registration, self.settings.tracking)
+        self._scene = SceneWatch(self.registration, self.settings.tracking)
         self._targets: dict[int, Target] = {}
         self._last_id = 0
 
@@ -47,7 +48,7 @@ class MultiTracker:
         """Change the settings. A running target keeps its own until it is started afresh."""
         self.settings = settings
         self.registration.configure(settings.registration)
-        self._scene = Scene(self.registration, settings.tracking)
+        self._scene = SceneWatch(self.registration, settings.tracking)
 
     def start(
         self,
@@ -68,14 +69,14 @@ class MultiTracker:
         pair = self._admitted(pair)
         box, anchor = self._first_box(pair, box, Camera(camera))
         settings, track_id = self.settings.tracking, track_id or self._last_id + 1
-        scene = Scene(self.registration, settings)
+        scene = SceneWatch(self.registration, settings)
         moment = scene.observe(pair)
         follower = Follower(self._new_algorithm(), settings, moment, box, anchor)
         if not follower.cameras.sights:
             raise InputError("no camera shows that box: it lies outside the thermal image")
         target = Target(track_id, follower, settings, moment)
         for next_pair in later:
-            moment = scene.observe(checked_pair(next_pair))
+            moment = scene.observe(self._admitted(next_pair))
             target.update(moment)
         self._targets[track_id] = target
         self._last_id = max(self._last_id, track_id)
@@ -88,7 +89,7 @@ class MultiTracker:
         moment = self._scene.observe(self._admitted(pair))
         in_sight = [track for track in self.tracks if track.state is State.TRACKING]
         for track_id, target in self._targets.items():
-            target.update(moment, [track.box for track in in_sight if track.id != track_id])
+            target.update(moment, [track for track in in_sight if track.id != track_id])
         self._note_health(moment)
         return self.tracks
 
@@ -122,7 +123,7 @@ class MultiTracker:
             to_new = lambda x, y: (x * after[0] / before[0], y * after[1] / before[1])  # noqa: E731
         if to_new:
             for target in self._targets.values():
-                target.move(_mapped(target.track.box, to_new))
+                target.move(partial(_mapped, to_new=to_new))
         return pair
 
     def _first_box(self, pair: Pair, box: ArrayLike, camera: Camera) -> tuple[Box, Camera]:

@@ -7,29 +7,40 @@ before the doubt, the memory, learns nothing and looks for the target as it was.
 from __future__ import annotations
 
 import copy
+import itertools
+from enum import Enum, auto
 
 from rgbt_tracking.tracking.appearance import Sighting
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.identity import Identity
 from rgbt_tracking.tracking.region import boxes_apart
-from rgbt_tracking.tracking.scene import Moment
+from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.search import Search
 
-SURE = 0.77  # the likeness that leaves no doubt
+SURE = 0.75  # the likeness that leaves no doubt
 RECOGNISE = 0.63  # the least for which the memory takes the target back
-BETTER = 0.18  # than what the lead is following
+BETTER = 0.13  # than what the lead is following
 MOTION_EVIDENCE = 0.2  # likeness for each usual prediction error, after a look-alike has crossed
-TRIAL_TIME = 3.0  # seconds for which the lead must hold its object to be believed
+TRIAL_TIME = 2.5  # seconds for which the lead must hold its object to be believed
 SAME_PLACE = 0.4  # boxes
+
+
+class Turn(Enum):
+    """Where the memory looks."""
+
+    AT_PREDICTION = auto()
+    FAR_OFF = auto()
+    AT_LEAD = auto()
 
 
 class Trial:
     def __init__(self, lead: Follower, likeness: float, wide_search: bool) -> None:
         self.memory = copy.deepcopy(lead)
+        self.memory.in_sight = False
         self.recognition = likeness  # the memory's last word on what the lead is following
         self._search = Search() if wide_search else None
         self._held = 0.0
-        self._turn = 0
+        self._turns = itertools.cycle(Turn)
         self._crossed = self._cleared = False
 
     @property
@@ -39,39 +50,35 @@ class Trial:
     def advance(self, moment: Moment, lead: Follower, identity: Identity) -> None:
         self.memory.advance(moment)
         self._held += moment.elapsed if lead.in_sight else 0
-        self._crossed |= identity.rivals.crossing(lead.motion.centre, lead.size)
+        self._crossed |= identity.is_crossed(lead)
 
     def look(self, moment: Moment, lead: Follower, identity: Identity) -> Sighting | None:
-        """Look in one place, in turn: at the lead, at the memory's own prediction, or far off.
-
-        Returns the sighting if the memory has found the target away from the lead.
-        """
+        """Take a turn. There is a sighting if the memory finds the target away from the lead."""
         memory, following = self.memory, lead.in_sight
         if not memory.cameras.consulted:
             return None
-        self._turn += 1
-        turn = self._turn % 3 if following else 1 + self._turn % 2
-        if turn == 0:
-            sighting = memory.appearance.find(moment, lead.motion.centre, lead.size, doubt=0.1)
-        elif turn == 2 and self._search:
+        turn = next(turn for turn in self._turns if following or turn is not Turn.AT_LEAD)
+        if turn is Turn.AT_LEAD:
+            sighting = memory.appearance.find(moment, lead.motion.center, lead.size, doubt=0.1)
+        elif turn is Turn.FAR_OFF and self._search:
             proposal = self._search.propose(moment, memory)
             sighting = memory.appearance.find(moment, proposal, memory.size, doubt=1)
         else:
             sighting = memory.look(moment)
-        if following and boxes_apart(sighting.centre - lead.motion.centre, lead.size) < SAME_PLACE:
+        if following and boxes_apart(sighting.center - lead.motion.center, lead.size) < SAME_PLACE:
             self.recognition = sighting.likeness
             self._cleared = sighting.likeness > SURE and not self._is_contested(lead, identity)
             return None
-        if turn == 0 or not identity.accepts(moment, memory, sighting, RECOGNISE):
+        if turn is Turn.AT_LEAD or not identity.accepts(moment, memory, sighting, RECOGNISE):
             return None
-        lead_by = sighting.likeness - self.recognition
+        advantage = sighting.likeness - self.recognition
         if self._crossed:
-            detours = (min(memory.surprise(at), 2) for at in (lead.motion.centre, sighting.centre))
-            lead_by += MOTION_EVIDENCE * (next(detours) - next(detours))
-        return sighting if not following or lead_by > BETTER else None
+            advantage += MOTION_EVIDENCE * min(memory.surprise(lead.motion.center), 2)
+            advantage -= MOTION_EVIDENCE * min(memory.surprise(sighting.center), 2)
+        return sighting if not following or advantage > BETTER else None
 
     def _is_contested(self, lead: Follower, identity: Identity) -> bool:
         """Looking right proves nothing while a look-alike may be the one that is followed."""
-        if identity.rivals.crossing(lead.motion.centre, lead.size):
+        if identity.is_crossed(lead):
             return True
-        return self._crossed and self.memory.surprise(lead.motion.centre) > 0.5
+        return self._crossed and self.memory.surprise(lead.motion.center) > 0.5

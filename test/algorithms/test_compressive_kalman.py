@@ -23,7 +23,7 @@ def window(channels, seed=0):
 @pytest.mark.parametrize("channels", [1, 3])
 def test_features_are_weighted_rectangle_means(channels):
     pixels = window(channels)
-    features, planes = RectangleFeatures(20, pixels, seed=3), planes_of(pixels)
+    features, planes = RectangleFeatures(20, channels, seed=3), planes_of(pixels)
     measured = features.measure(pixels)
     for row, column in [(0, 0), (5, 9), (12, 14)]:
         for index, plane in enumerate(features.planes):

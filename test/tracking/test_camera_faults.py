@@ -162,3 +162,13 @@ def test_the_fault_is_named(walking, fault, health):
     for frame, images in enumerate(broken(walking[:30], Camera.COLOR, fault, range(10, 30))):
         tracker.update(Pair(*images, frame / RATE))
     assert tracker.health == (health, Health.OK)
+
+
+@both_algorithms
+@pytest.mark.parametrize("dark_frames", [2, 60])
+def test_a_start_on_dark_frames_takes_the_box_only_if_light_comes_soon(
+    walking, algorithm, dark_frames
+):
+    frames = [(color * (frame >= dark_frames), None) for frame, (color, _) in enumerate(walking)]
+    last = follow(algorithm, frames, walk(0))[-1]
+    assert holds(last, walk(129)) if dark_frames < RATE else last.state is State.LOST

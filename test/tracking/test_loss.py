@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker
+from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker, TrackerSettings
 from rgbt_tracking.box import overlap
 from stage import BLUE, GREEN, GREY, RATE, RED, Figure, Stage, both_algorithms, follow, holds, walk
 
@@ -129,3 +129,31 @@ def test_a_target_that_leaves_the_frame_is_lost(algorithm):
     tracks = follow(algorithm, [stage.show(Figure(box)) for box in boxes], boxes[0])
     assert all(track.state is not State.TRACKING for track in tracks[38:])
     assert tracks[-1].state is State.LOST
+
+
+@both_algorithms
+def test_the_target_is_regained_after_the_sensor_has_drifted(algorithm):
+    stage, frames = Stage(), []
+    boxes = [None if 30 <= frame < 140 else walk(frame, step=(0.5, 0)) for frame in range(170)]
+    for frame, box in enumerate(boxes):
+        thermal = stage.show(*[Figure(box)] * bool(box))[1]
+        frames.append((None, thermal + 6.0 * frame))
+    assert holds(follow(algorithm, frames, boxes[0])[-1], boxes[-1])
+
+
+@both_algorithms
+@pytest.mark.parametrize("interval", [1, 2, 4])
+def test_a_blink_costs_few_frames_at_any_lesson_interval(algorithm, interval):
+    stage, settings = Stage(), TrackerSettings().updated({"tracking.lesson_interval": interval})
+    frames = [stage.show(*[Figure(walk(frame))] * (frame not in (30, 31))) for frame in range(60)]
+    tracks = follow(algorithm, frames, walk(0), settings)
+    assert all(holds(tracks[frame], walk(frame)) for frame in range(40, 60))
+
+
+def test_a_lost_target_stays_lost_when_the_image_changes_size():
+    stage = Stage()
+    frames = [stage.show(*[Figure(walk(frame))] * (frame < 10)) for frame in range(70)]
+    frames[60:] = [(color.repeat(2, 0).repeat(2, 1), thermal) for color, thermal in frames[60:]]
+    tracks = follow(None, frames, walk(0))
+    assert {track.state for track in tracks[50:]} == {State.LOST}
+    assert tracks[-1].box == pytest.approx(np.multiply(tracks[50].box, 2))

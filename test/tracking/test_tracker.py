@@ -147,7 +147,7 @@ def test_any_frames_boxes_and_stamps_give_a_finite_track_or_a_refusal(algorithm,
     try:
         tracker.start(*images(), box)
     except ValueError as refusal:
-        assert "box" in str(refusal)
+        assert "box" in str(refusal) or "without an image" in str(refusal)
         return
     for stamp in data.draw(st.lists(st.floats(-1, 1) | st.floats(-1e12, 1e12), max_size=8)):
         track = tracker.update(*images(), stamp)

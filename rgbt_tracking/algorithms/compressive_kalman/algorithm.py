@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 
 from rgbt_tracking.algorithms.compressive_kalman.bayes import Gaussians
+from rgbt_tracking.algorithms.compressive_kalman.camera_features import CameraFeatures
 from rgbt_tracking.algorithms.compressive_kalman.features import STRIDE
 from rgbt_tracking.algorithms.compressive_kalman.fusion import TemporalFilter, spatial_coefficients
-from rgbt_tracking.algorithms.compressive_kalman.model import CameraModel
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.interface import Floats, Scores, Windows
 
@@ -41,7 +41,7 @@ class CompressiveKalman:
 
     def __init__(self, cameras: int, settings: CompressiveKalmanSettings) -> None:
         self._settings = settings
-        self._models: dict[int, CameraModel] = {}
+        self._models: dict[int, CameraFeatures] = {}
         self._temporal = TemporalFilter(cameras, settings)
         self._likelihoods = np.ones((cameras, settings.features), np.float32)
         self._classes = np.zeros((2, 2, cameras, settings.features), np.float32)
@@ -76,7 +76,7 @@ class CompressiveKalman:
             if window is None:
                 continue
             if camera not in self._models:
-                self._models[camera] = CameraModel(window, self._settings)
+                self._models[camera] = CameraFeatures(window, self._settings)
             model = self._models[camera]
             features[camera] = model.learn(window)
             self._likelihoods[camera], self._classes[:, :, camera] = (
@@ -97,9 +97,9 @@ class CompressiveKalman:
         """Measure each sample as nearer its class mean, so C_T drops what varies on a target."""
         joint, (rows, columns) = self._joined(features)
         boxes = rows * columns
-        centre = boxes // 2
+        center = boxes // 2
         around = np.arange(self._lessons, self._lessons + boxes - 1, boxes // KALMAN_NEGATIVES + 1)
-        chosen = np.concatenate([[centre], (centre + 1 + around % (boxes - 1)) % boxes])
+        chosen = np.concatenate([[center], (center + 1 + around % (boxes - 1)) % boxes])
         samples = joint.reshape(-1, boxes)[:, chosen] * spatial[:, None]
         samples[:, 0] *= TARGET_EMPHASIS
         goals = samples * np.float32(1 - BACKGROUND_PULL)

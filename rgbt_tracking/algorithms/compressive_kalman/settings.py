@@ -7,12 +7,12 @@ from rgbt_tracking.settings import Settings, setting
 
 @dataclass(frozen=True)
 class CompressiveKalmanSettings(Settings):
-    features: int = setting(40, "m: random features for each camera.", low=4, high=200)
+    features: int = setting(48, "m: random features for each camera.", low=4, high=200)
     seed: int = setting(0, "Chooses the random rectangles.", low=0, high=2**31 - 1)
     likelihood_slope: float = setting(
         1.8, "Lambda0: how fast a changing feature loses weight.", low=0, high=20
     )
-    memory: float = setting(0.85, "Lambda: share of old statistics kept.", low=0, high=1)
+    memory: float = setting(0.92, "Lambda: share of old statistics kept.", low=0, high=1)
     kalman_filter: bool = setting(True, "Learn the temporal coefficients; off keeps [I, I].")
     process_noise: float = setting(1e-4, "Q: drift of the coefficients.", low=0, high=1)
     measurement_noise: float = setting(1.0, "R: noise of a fused feature.", low=0.001, high=1e4)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rgbt_tracking.algorithms.graph_struck.camera_svm import CameraSvm
 from rgbt_tracking.algorithms.graph_struck.graph import PatchGraph
 from rgbt_tracking.algorithms.graph_struck.histograms import (
     FULL_BIN,
@@ -13,7 +14,6 @@ from rgbt_tracking.algorithms.graph_struck.histograms import (
     histogram_lattice,
     patches_at,
 )
-from rgbt_tracking.algorithms.graph_struck.model import CameraModel
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
 from rgbt_tracking.algorithms.interface import BOX, Floats, Scores, Windows
 
@@ -30,7 +30,7 @@ class GraphStruck:
         self._settings = settings
         self._graph: PatchGraph | None = None
         self.camera_priors = [1.0] * cameras
-        self._models: dict[int, CameraModel] = {}
+        self._models: dict[int, CameraSvm] = {}
         self._lessons = 0
         self.patch_weights = np.full((GRID, GRID), 0.5, np.float32)
 
@@ -60,7 +60,7 @@ class GraphStruck:
         self._lessons += 1
         for camera, lattice in lattices.items():
             if camera not in self._models:
-                self._models[camera] = CameraModel(lattice.shape[2], self._settings)
+                self._models[camera] = CameraSvm(lattice.shape[2], self._settings)
             self._models[camera].learn(lattice, self.patch_weights.reshape(-1, 1))
 
     def forget(self, camera: int) -> None:

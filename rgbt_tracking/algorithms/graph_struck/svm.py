@@ -50,7 +50,8 @@ class StructuredSvm:
                 # The frame's slack is spent, so the weight must come from a sibling.
                 donor = int(np.where(siblings & (coefficients > 0), gradients, np.inf).argmin())
                 curvature = gram[slot, slot] + gram[donor, donor] - 2 * gram[slot, donor] + 1e-6
-                move = min((gradients[slot] - gradients[donor]) / curvature, coefficients[donor])
+                move = max(gradients[slot] - gradients[donor], 0) / curvature
+                move = min(move, coefficients[donor])
                 coefficients[donor] -= move
                 gradients += move * gram[donor]
                 if move < TOLERANCE:

@@ -24,7 +24,7 @@ def _class_shares(rows: int, columns: int) -> Floats:
     return np.asarray(members / members.sum(axis=0), np.float32)
 
 
-class CameraModel:
+class CameraFeatures:
     """Features come out standardised: the background is 0 +- 1, and the first target positive.
 
     Two cameras' features can then be added without one drowning or cancelling the other.
@@ -32,7 +32,7 @@ class CameraModel:
 
     def __init__(self, window: Window, settings: CompressiveKalmanSettings) -> None:
         self._settings = settings
-        self._features = RectangleFeatures(settings.features, window, settings.seed)
+        self._features = RectangleFeatures(settings.features, window.shape[2], settings.seed)
         self._raw = _statistics(self._features.measure(window))
         self._last_target = self._raw.means[0]
         self._signs = np.copysign(np.float32(1), self._raw.means[0] - self._raw.means[1])

@@ -32,7 +32,7 @@ class Moment:
     size: Size
 
 
-class Scene:
+class SceneWatch:
     def __init__(self, registration: Registration, settings: TrackingSettings) -> None:
         self._registration = registration
         self._settings = settings

@@ -34,7 +34,7 @@ def _losses(rows: int, columns: int) -> Floats:
     return (1 - overlap(boxes, (0, 0, BOX, BOX))).astype(np.float32)
 
 
-class CameraModel:
+class CameraSvm:
     def __init__(self, features: int, settings: GraphStruckSettings) -> None:
         self._settings = settings
         self._svm = StructuredSvm(GRID * GRID * features, settings.svm_budget, settings.svm_slack)
@@ -53,8 +53,8 @@ class CameraModel:
         patch_weights = patch_weights * self._gains
         reach = BOX - BOX // GRID
         losses = _losses(lattice.shape[0] - reach, lattice.shape[1] - reach)
-        centre = losses.shape[0] // 2, losses.shape[1] // 2
-        patches = patches_at(lattice, *centre) * patch_weights
+        center = losses.shape[0] // 2, losses.shape[1] // 2
+        patches = patches_at(lattice, *center) * patch_weights
         norm = float(np.linalg.norm(patches))
         target = patches.ravel() / norm
         first = self._lessons == 0
@@ -65,7 +65,7 @@ class CameraModel:
         self._mean_target += max(MEMORY_RATE, 1 / self._lessons) * (target - self._mean_target)
         for _ in range(FIRST_ROUNDS if first else 1):
             scores = self._respond(lattice, patch_weights, self._svm.normal)
-            if cells := _worst_violations(scores + losses - scores[centre]):
+            if cells := _worst_violations(scores + losses - scores[center]):
                 others = np.array([patches_at(lattice, *cell) for cell in cells])
                 others *= patch_weights / self._norm
                 vectors = target - others.reshape(len(cells), -1)
