@@ -6,10 +6,13 @@
   <arg name="speed" default="1" description="1 is as recorded"/>
   <arg name="namespace" default="/" description="Where the topics appear"/>
 
+  <!-- First, so that a missing parameter file starts nothing. The group keeps our `color` ours. -->
+  <group>
+    <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml">
+      <arg name="color" value="color/image"/>
+      <arg name="thermal" value="thermal/image"/>
+    </include>
+  </group>
   <node pkg="rgbt_tracking" exec="rgbt" namespace="$(var namespace)" output="screen"
         args="play $(var bag) --speed=$(var speed) --color-topic=$(var color) --thermal-topic=$(var thermal)"/>
-  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml">
-    <arg name="color" value="color/image"/>
-    <arg name="thermal" value="thermal/image"/>
-  </include>
 </launch>

@@ -6,6 +6,9 @@
   <arg name="gimbal_config" default="$(find-pkg-share rgbt_tracking)/config/gimbal.yaml"
        description="The gimbal's parameter file"/>
 
+  <!-- A missing file stops the launch here; `param from` would only warn, and use defaults. -->
+  <let name="files_exist" value="$(command 'cat -- &quot;$(var gimbal_config)&quot;')"/>
+
   <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml"/>
   <node pkg="rgbt_tracking" exec="gimbal_node" namespace="$(var namespace)" output="screen">
     <param from="$(var gimbal_config)"/>

@@ -11,6 +11,9 @@
   <arg name="rig" default="$(var config)"
        description="A second parameter file, such as the output of rgbt calibrate"/>
 
+  <!-- A missing file stops the launch here; `param from` would only warn, and use defaults. -->
+  <let name="files_exist" value="$(command 'cat -- &quot;$(var config)&quot; &quot;$(var rig)&quot;')"/>
+
   <!-- Drivers that are launched after this file get these too, and they need them most. -->
   <set_env name="FASTRTPS_DEFAULT_PROFILES_FILE"
            value="$(env FASTRTPS_DEFAULT_PROFILES_FILE $(find-pkg-share rgbt_tracking)/config/shared_memory.xml)"/>

@@ -104,3 +104,27 @@ def test_bag(graph, launch, tmp_path):
     launch("bag.launch.xml", f"bag:={bag}", f"config:={config}", f"color:={recorded.TOPICS[0]}")
     tracks = graph.listen(TrackArray, "tracks")
     wait_for(lambda: len(tracks) > 30 and tracks[-1].tracks[0].state == Track.TRACKING)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_parameter_file_is_checked_first(name):
+    root = ElementTree.parse(FOLDER / name)
+    checked = "".join(each.get("value") for each in root.iterfind("let[@name='files_exist']"))
+    assert all(each.get("from") in checked for each in root.iterfind(".//param[@from]"))
+
+
+@needs_ros2
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("tracker", ["config:=lepton"]),
+        ("gimbal", ["gimbal_config:=my typo.yaml"]),
+        ("follow", ["follow_config:=typo.yaml"]),
+        ("bag", ["bag:=any", "rig:=rgi.yaml"]),
+    ],
+)
+def test_a_missing_parameter_file_starts_nothing(graph, name, arguments):
+    process = graph.run(["ros2", "launch", "rgbt_tracking", f"{name}.launch.xml", *arguments])
+    assert process.wait(60) != 0
+    assert re.search(f"cat: '?{arguments[-1].partition(':=')[2]}", process.output())
+    assert "process started" not in process.output()
