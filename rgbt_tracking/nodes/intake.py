@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
-import traceback
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.image_input import Arrival, ImageInput
 from rgbt_tracking.nodes.sync import Synchronizer
 from rgbt_tracking.pipeline.pipeline import Pipeline
@@ -18,6 +19,8 @@ from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
+
+T = TypeVar("T")
 
 CATCH_UP_SECONDS = 0.08  # a backlog is worked through if that takes no longer, and else skipped
 
@@ -60,7 +63,7 @@ class Intake:
             if overtaken and isinstance(arrival.message, CompressedImage):
                 self.skipped += 1
                 continue
-            self._add(camera, arrival)
+            self._attempt("a frame could not be paired", self._add, camera, arrival)
             if not behind:
                 reports += self._track()
         if behind or not queue:
@@ -96,19 +99,19 @@ class Intake:
         return reports
 
     def _emit(self, produce: Callable[[], Report | None]) -> bool:
+        if report := self._attempt("a frame could not be tracked", produce):
+            self._attempt("an output could not be published", self._on_report, report)
+        return report is not None
+
+    def _attempt(self, otherwise: str, act: Callable[..., T], *arguments: object) -> T | None:
         try:
-            report = produce()
+            return act(*arguments)
         except InputError as error:
             self.failure = str(error)
             self._node.get_logger().error(self.failure)
-            return False
-        except Exception as error:  # one frame must not take every target down with it
-            self.failure = f"a frame could not be tracked ({error!r}); please report this"
-            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
-            return False
-        if report:
-            self._on_report(report)
-        return report is not None
+        except Exception as error:
+            self.failure = logged_fault(self._node, otherwise, error)
+        return None
 
     def _synchronizer(self, settings: PipelineSettings) -> Synchronizer | None:
         if settings.sync == "nearest":

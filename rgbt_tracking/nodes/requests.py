@@ -11,6 +11,7 @@ from rclpy.node import Node
 from rgbt_tracking.box import Box
 from rgbt_tracking.display.layout import clicked_pixel
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.qos import RELIABLE, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.request import StartRequest
@@ -38,6 +39,8 @@ class Requests:
                 response.success = True
             except InputError as error:
                 response.message = str(error)
+            except Exception as error:
+                response.message = logged_fault(self._node, f"{name} failed", error)
             return response
 
         self._node.create_service(kind, name, answer)
@@ -70,5 +73,7 @@ class Requests:
             track_id = pipeline.start(StartRequest(point=(x, y), camera=camera, primary=True))
         except InputError as error:
             self._node.get_logger().warning(f"The click started nothing: {error}")
+        except Exception as error:
+            self._node.get_logger().error(logged_fault(self._node, "The click failed", error))
         else:
             self._node.get_logger().info(f"The click started target {track_id}")
