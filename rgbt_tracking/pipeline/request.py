@@ -9,6 +9,8 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Size
 
+_HINT = "for 0-1 coordinates, set `normalized` in a start_track request"
+
 
 @dataclass(frozen=True)
 class StartRequest:
@@ -29,6 +31,8 @@ class StartRequest:
             x, y, width, height = self.box
             if self.normalized and max(abs(x), abs(y), width, height) > 2:
                 raise InputError(f"the box {_listed(self.box)} is not in 0-1 coordinates")
+            if not self.normalized and min(width, height) > 0 and max(self.box) <= 1:
+                raise InputError(f"the box {_listed(self.box)} is within one pixel; {_HINT}")
             return Box(x * across, y * down, width * across, height * down)
         if self.point is None or self.box is not None:
             raise InputError("a start request takes either a box or a point")
@@ -36,6 +40,8 @@ class StartRequest:
         if not (math.isfinite(x + y) and 0 <= x <= size[0] and 0 <= y <= size[1]):
             extent = "0-1 range" if self.normalized else f"{size[0]}x{size[1]} image"
             raise InputError(f"the point {_listed(self.point)} is outside the {extent}")
+        if not self.normalized and 0 < max(x, y) <= 1:
+            raise InputError(f"the point {_listed(self.point)} is in the corner pixel; {_HINT}")
         return x, y
 
 

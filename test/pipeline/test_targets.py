@@ -156,3 +156,9 @@ def test_any_request_starts_a_finite_box_or_is_refused(running, values, by_point
     else:
         assert overlap(running.tracker.tracks[-1].box, (0, 0, *SIZE)) > 0
         running.stop(track_id)
+
+
+@pytest.mark.parametrize("place", [{"point": (0.35, 0.5)}, {"box": Box(0.3, 0.4, 0.1, 0.2)}])
+def test_fractions_given_as_pixels_get_a_hint(running, place):
+    with pytest.raises(InputError, match="set `normalized`"):
+        running.start(StartRequest(**place))
