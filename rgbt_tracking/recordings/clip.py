@@ -141,5 +141,13 @@ def _lone(path: Path, selection: Selection) -> dict[Camera, Footage]:
         raise InputError(
             f"{path} holds no recording: no bag, no images, and no color or thermal video or folder"
         )
-    named = Camera.THERMAL if "thermal" in path.name.lower() else Camera.COLOR
-    return {named if selection.camera is None else selection.camera: open_footage(path)}
+    footage = open_footage(path)
+    return {_guess_camera(footage) if selection.camera is None else selection.camera: footage}
+
+
+def _guess_camera(footage: Footage) -> Camera:
+    if "thermal" in footage.path.name.lower():
+        return Camera.THERMAL
+    first = next((each for each in footage.read(range(footage.count)) if each is not None), None)
+    deep_grey = first is not None and first.ndim == 2 and first.itemsize > 1
+    return Camera.THERMAL if deep_grey else Camera.COLOR
