@@ -14,7 +14,7 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.settings import S, dotted
 
 _PARAMETERS = "ros__parameters"
-_ROS_OWN = ("use_sim_time", "qos_overrides.", "start_type_description_service")
+ROS_OWN = ("use_sim_time", "qos_overrides.", "start_type_description_service")
 
 
 class _Loader(yaml.SafeLoader):
@@ -80,7 +80,7 @@ def _changes(document: Any, node: str) -> dict[str, Any]:
         name: value
         for section in ours or sections  # a lone section is for a renamed node
         for name, value in dotted(sections[section])
-        if not name.startswith(_ROS_OWN)
+        if not name.startswith(ROS_OWN)
     }
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rigs import SIZE, arriving, color_frames, gliding, thermal_frames
+from rigs import SIZE, arriving, color_frames, drained, gliding, thermal_frames
 
 
 def pipeline_with(**changes):
@@ -17,11 +17,7 @@ def both(seconds=1.0, start=0.0, path=gliding, **options):
 
 
 def fed(pipeline, frames):
-    reports = []
-    for frame in frames:
-        pipeline.add(frame)
-        reports += iter(pipeline.step, None)
-    return reports
+    return drained(pipeline.add, pipeline.step, frames)
 
 
 def camera_info(size=SIZE, focal=300.0, center=None, d=(), model="plumb_bob", **fields):

@@ -72,9 +72,14 @@ def arriving(*streams):
     return sorted((frame for stream in streams for frame in stream), key=lambda f: f.received)
 
 
-def paired(pairer, frames):
-    pairs = []
+def drained(add, take, frames):
+    """All that `take` gives out as the frames are added one by one."""
+    results = []
     for frame in frames:
-        pairer.add(frame)
-        pairs += iter(pairer.next, None)
-    return pairs
+        add(frame)
+        results += iter(take, None)
+    return results
+
+
+def paired(pairer, frames):
+    return drained(pairer.add, pairer.next, frames)

@@ -10,7 +10,8 @@ import cv2
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.pipeline.examination import Examination
-from rgbt_tracking.recordings.recording import Info, Selection
+from rgbt_tracking.recordings.recording import Selection
+from rgbt_tracking.recordings.replay import feed
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.findings import Finding, Level, figures
 from rgbt_tracking.rig.frame import Frame
@@ -67,10 +68,8 @@ def _recorded(
             break
         if isinstance(event, Frame):
             examination.add(event, recording.decoders)
-        elif isinstance(event, Info):
-            examination.pipeline.set_camera_info(event.camera, event.message)
         else:
-            examination.pipeline.add_depth(event.image, event.stamp_ns)
+            feed(event, examination.pipeline)
     return recording.decoders, examination.verdict(recording.decoders)
 
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 import argparse
 import contextlib
 import logging
-from collections.abc import Callable, Iterator
 
 from rgbt_tracking.cli import options
-from rgbt_tracking.cli.progress import progress_bar
+from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
-from rgbt_tracking.recordings.recording import Event, Recording
-from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.recordings.recording import Recording
 
 log = logging.getLogger(__name__)
 
@@ -65,14 +63,8 @@ def _play(recording: Recording, args: argparse.Namespace, signals: list[int]) ->
         if not player.wait_for_subscribers(args.wait) and not signals:
             log.warning("not every image topic has a subscriber; playing all the same")
         while not signals:
-            with progress_bar(recording.frame_count, "image") as advance:
-                player.play(_counted(recording, advance), args.speed)
+            with contextlib.closing(with_progress(recording)) as events:
+                player.play(events, args.speed)
             if not args.loop:
                 break
         player.settle()
-
-
-def _counted(recording: Recording, advance: Callable[[int], object]) -> Iterator[Event]:
-    for event in recording.events():
-        advance(isinstance(event, Frame))
-        yield event

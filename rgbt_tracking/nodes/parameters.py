@@ -15,12 +15,11 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from rgbt_tracking.config_file import ROS_OWN
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.settings import Declaration, Settings
 
 S = TypeVar("S", bound=Settings)
-
-ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
 class Parameters(Generic[S]):

@@ -11,7 +11,7 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.bearing import Bearing, bearing_of
 from rgbt_tracking.guidance.ranging import depth_from_height, depth_from_image
-from rgbt_tracking.pipeline.report import Target
+from rgbt_tracking.pipeline.report import LocatedTrack
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
@@ -45,7 +45,7 @@ class Locator:
 
     def locate(
         self, tracks: Sequence[Track], camera: Camera, size: Size, stamp: float
-    ) -> tuple[Target, ...]:
+    ) -> tuple[LocatedTrack, ...]:
         """`tracks` are in the pixels of `camera`, whose image has `size`."""
         self.problems = []
         model, depth = self._fitting_model(camera, size), self._fitting_depth(size, stamp)
@@ -55,15 +55,15 @@ class Locator:
 
     def _located(
         self, track: Track, model: CameraModel | None, depth: tuple[float, Image] | None
-    ) -> Target:
+    ) -> LocatedTrack:
         if model is None or track.state == State.LOST or not (bearing := bearing_of(track, model)):
-            return Target(track)
+            return LocatedTrack(track)
         if track.state == State.COASTING:  # the depth in its box is the occluder's
-            return Target(track, bearing, self._ranges.get(track.id))
+            return LocatedTrack(track, bearing, self._ranges.get(track.id))
         ahead = _measured(track, model.size, *depth) if depth else None
         if ahead is None and self.settings.target_height:
             ahead = depth_from_height(track.box, model, self.settings.target_height)
-        return Target(track, bearing, ahead and _along(bearing, ahead))
+        return LocatedTrack(track, bearing, ahead and _along(bearing, ahead))
 
     def _fitting_model(self, camera: Camera, size: Size) -> CameraModel | None:
         model = self._models.get(camera, "it has no CameraInfo")

@@ -10,7 +10,7 @@ from rgbt_tracking.tracking.track import Health, Track
 
 
 @dataclass(frozen=True)
-class Target:
+class LocatedTrack:
     """A track and where it is. What is unknown is None, as all of it is for a lost target."""
 
     track: Track
@@ -35,12 +35,12 @@ class Report:
     size: Size  # of the image that the boxes are in
     primary_id: int  # 0 when there is no target
     health: tuple[Health, Health]  # by `Camera`
-    targets: tuple[Target, ...]
+    targets: tuple[LocatedTrack, ...]
 
     @property
     def tracks(self) -> list[Track]:
         return [target.track for target in self.targets]
 
     @property
-    def primary(self) -> Target | None:
+    def primary(self) -> LocatedTrack | None:
         return next((each for each in self.targets if each.track.id == self.primary_id), None)

@@ -9,7 +9,7 @@ import statistics
 from collections import deque
 from collections.abc import Sequence
 
-from rgbt_tracking.pipeline.report import Report, Target
+from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Pair
 from rgbt_tracking.tracking.track import Health, State, Track
@@ -61,5 +61,5 @@ def blind_report(last: Report, tracks: Sequence[Track], primary_id: int) -> Repo
         pair=Pair(None, None, last.pair.stamp),
         primary_id=primary_id,
         health=(Health.ABSENT, Health.ABSENT),
-        targets=tuple(Target(track) for track in lost),
+        targets=tuple(LocatedTrack(track) for track in lost),
     )

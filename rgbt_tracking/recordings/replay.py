@@ -20,15 +20,19 @@ def replay(events: Iterable[Event], pipeline: Pipeline) -> Iterator[tuple[Report
     received = 0.0
     for event in events:
         received = event.received
-        if isinstance(event, Frame):
-            pipeline.add(event)
-        elif isinstance(event, Info):
-            pipeline.set_camera_info(event.camera, event.message)
-        else:
-            pipeline.add_depth(event.image, event.stamp_ns)
+        feed(event, pipeline)
         yield from ((report, received) for report in iter(pipeline.step, None))
     pipeline.pairer.flush()
     yield from ((report, received) for report in iter(pipeline.step, None))
+
+
+def feed(event: Event, pipeline: Pipeline) -> None:
+    if isinstance(event, Frame):
+        pipeline.add(event)
+    elif isinstance(event, Info):
+        pipeline.set_camera_info(event.camera, event.message)
+    else:
+        pipeline.add_depth(event.image, event.stamp_ns)
 
 
 def from_first_frame(events: Iterable[Event], camera: Camera) -> Iterator[Event]:

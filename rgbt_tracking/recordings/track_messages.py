@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from rgbt_tracking.pipeline.report import Report, Target
+from rgbt_tracking.pipeline.report import LocatedTrack, Report
 
 # Builds a message from its type's name and its fields: make("std_msgs/msg/Header", stamp=...)
 Make = Callable[..., Any]
@@ -30,7 +30,7 @@ def track_array(report: Report, make: Make) -> Any:
     )
 
 
-def measurements(target: Target) -> dict[str, float]:
+def measurements(target: LocatedTrack) -> dict[str, float]:
     """A target's numbers, by their names in `Track` and in the CSV. The unknown ones are NaN."""
     track, bearing = target.track, target.bearing
     numbers = {
@@ -45,7 +45,7 @@ def measurements(target: Target) -> dict[str, float]:
     return numbers | {"range": math.nan if target.range is None else target.range}
 
 
-def _track(target: Target, make: Make) -> Any:
+def _track(target: LocatedTrack, make: Make) -> Any:
     x, y, z = map(float, target.position or (0, 0, 0))
     box = {name: float(value) for name, value in target.track.box._asdict().items()}
     numbers = measurements(target).items()
