@@ -22,7 +22,7 @@ from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Image
 
-PATIENCE = 60.0  # seconds without a picture
+PATIENCE = 60.0  # seconds without a new picture
 
 
 def watch_nodes(
@@ -46,9 +46,12 @@ def watch_nodes(
     def take_pictures() -> None:
         nonlocal heard
         for message, received in overlay.take():
+            stamp = stamp_ns_of(message.header.stamp) / 1e9
+            if stamps and stamp <= stamps[-1]:  # a simulator is repeating its opening
+                continue
             heard = received
-            stamps.append(stamp_ns_of(message.header.stamp) / 1e9)
-            on_picture(stamps[-1] - stamps[0], raw_pixels(message))
+            stamps.append(stamp)
+            on_picture(stamp - stamps[0], raw_pixels(message))
 
     def over() -> bool:
         if signals or (stamps and stamps[-1] - stamps[0] >= seconds):

@@ -4,17 +4,21 @@ import signal
 import sys
 import time
 
+import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from live import wait_for
+from rgbt_tracking.cli import gimbal_demo
+from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Box, Track, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
 from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.recordings.simulated_gimbal import swing
+from rgbt_tracking.recordings.simulated_gimbal import PAUSE, swing
 from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.srv import StartTrack
 
 
@@ -115,6 +119,33 @@ def test_when_the_tracker_is_killed_the_gimbal_stops_and_follows_its_successor(g
     leftward = Box(x=0.1, y=0.3, width=0.2, height=0.3)
     assert graph.call(StartTrack, "start_track", box=leftward, normalized=True).success
     assert moves(commands)[0] > 0
+
+
+def test_the_simulated_target_waits_for_a_gimbal_node_that_hears_the_tracks_late(graph):
+    joints = graph.listen(JointState, "joint_states", connect=False)
+    tracks = graph.listen(TrackArray, "tracks", connect=False)
+    graph.start("gimbal_node", ros_args=["-r", "tracks:=late_tracks"])
+    graph.start("gimbal_simulator_node")
+    graph.start("tracker_node", {"initial_box": Scene(path=swing).box(0)})
+    wait_for(lambda: len(joints) > 250 * PAUSE and tracks, "more than the pause")
+    assert max(stamp_ns_of(each.header.stamp) for each in joints) <= PAUSE * 1e9
+
+    relay = graph.publisher(TrackArray, "late_tracks")
+    graph.node.create_subscription(TrackArray, "tracks", relay.publish, 10)
+    wait_for(lambda: joints[-1].position[0] > 0.4, "the gimbal to follow")
+    seconds = stamp_ns_of((last := joints[-1]).header.stamp) / 1e9
+    assert last.position[0] == pytest.approx(swing(seconds)[0], abs=0.1)
+
+
+def test_the_demo_fails_if_the_gimbal_stands_still(monkeypatch, tmp_path, capsys):
+    def stand_still(_nodes, _seconds, on_picture, also):
+        on_picture(0, np.zeros((*OVERLAY_SIZE[::-1], 3), np.uint8))
+        also[0][2](JointState(header=header(3 * 10**9, ""), position=[0.0, 0.0]))
+        return [TrackArray(tracks=[Track()])]
+
+    monkeypatch.setattr("rgbt_tracking.nodes.demo.watch_nodes", stand_still)
+    assert gimbal_demo.run(tmp_path / "demo.mp4", {}) == 1
+    assert "did not keep up" in capsys.readouterr().err
 
 
 def test_the_demo_closes_the_loop(graph, tmp_path):
