@@ -21,9 +21,10 @@ from rgbt_tracking.tracking.sight import Sight
 from rgbt_tracking.tracking.track import Health
 
 LIKELIHOOD_SHARE = 0.4  # beside the algorithm's score
-NEARNESS_SHARE = 0.1
+NEARNESS_SHARE = 0.17
 OUTLINE_PULL = 0.25  # how far the box moves from the algorithm's peak to the outline's best fit
 GLANCE = 4  # cells that a glance reaches
+AHEAD = 0.06  # seconds
 NEGLIGIBLE = 0.02  # weight
 RIVAL_DISTANCE = 10  # cells
 
@@ -34,6 +35,7 @@ class Sighting(NamedTuple):
     center: complex
     growth: complex  # logarithms of the change in width and height
     likeness: float
+    outline: float  # the correlation with the cameras' templates
     evidence: dict[Camera, Evidence]
     crops: dict[Camera, Window]
     disagreement: complex  # from the anchor camera's own peak to the other's, in boxes
@@ -56,6 +58,8 @@ class Appearance:
             first = camera not in cameras.sights
             if health in (Health.ABSENT, Health.MISALIGNED) or not (first or health is Health.OK):
                 continue
+            if first and moment.ages[camera] < -AHEAD and camera is not cameras.anchor:
+                continue  # the box belongs to an earlier moment than this camera's first image
             pixels = cameras.cut(moment, camera, region, detail)
             if first:
                 self.algorithm.forget(camera)
@@ -134,6 +138,7 @@ class Appearance:
             found,
             growth,
             likeness,
+            float(matches.max()),
             evidence,
             crops,
             self._disagreement(scores, row, column),

@@ -15,7 +15,6 @@ from rgbt_tracking.tracking.track import Track
 
 FAR = 3.0  # usual prediction errors
 FAR_SURCHARGE = 0.2  # likeness that a far sighting needs on top
-FAR_OUTLINE = 0.42  # the correlation that it needs too, as no motion vouches for it
 RIVAL_RANGE = 1.5  # target sides, beyond which a sighting must outdo every look-alike seen
 RIVAL_MARGIN = 0.1
 CLEAR_CAMERA = 0.25  # the clarity that gives a camera a veto
@@ -67,13 +66,6 @@ class Identity:
         least += FAR_SURCHARGE * min(follower.surprise(sighting.center) / FAR, 1) ** 2
         if sighting.likeness < least:
             return False
-        if not follower.in_sight and follower.surprise(sighting.center) > 1:
-            weights = follower.cameras.weights
-            if (
-                sum(weights[c] * said.outline for c, said in sighting.evidence.items())
-                < FAR_OUTLINE
-            ):
-                return False
         if not self._knows_look_alikes or (
             follower.in_sight and follower.surprise(sighting.center) < 1
         ):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 SCORE_SHARE, OUTLINE_SHARE = 0.6, 0.27  # of likeness; the likelihood has the rest
 MOST_RATIO = 1.1  # so that one strong cue can't make up for the others
+OUTLINE_LEEWAY = 0.2  # the most by which likeness may exceed the outline's ratio
 USUAL_RATE = 0.04
 MARGIN_RATE = 0.12
 STALE_TIME = 0.09  # seconds at which an image's weight has halved
@@ -40,6 +41,7 @@ class Reliability:
             + OUTLINE_SHARE * min(outline / self._usual_outline, MOST_RATIO)
             + (1 - SCORE_SHARE - OUTLINE_SHARE) * min(likelihood, MOST_RATIO)
         )
+        likeness = min(likeness, outline / self._usual_outline + OUTLINE_LEEWAY)
         return Evidence(floor, score, margin, outline, likelihood, likeness)
 
     def quick_likeness(self, score: float) -> float:

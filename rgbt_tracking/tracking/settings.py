@@ -32,7 +32,11 @@ class TrackingSettings(Settings):
     look_alikes: bool = setting(True, "Remember look-alikes, and never take one for the target.")
     lesson_interval: int = setting(4, "Frames between updates of the models.", low=1, high=100)
     coast_time: float = setting(
-        1.0, "How long an unseen target coasts before it is lost.", unit="s", low=0, high=60
+        1.0,
+        "How long a target coasts, unseen or doubted, before it is lost.",
+        unit="s",
+        low=0,
+        high=60,
     )
 
 

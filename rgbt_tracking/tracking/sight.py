@@ -16,7 +16,7 @@ from rgbt_tracking.tracking.tone import Tone
 
 GLIMPSE = 10  # pixels along the side of the small picture that the wide search looks for
 GLIMPSE_RATE = 0.15
-FAINT_TEXTURE = 10.0  # window levels between neighbouring cells; smoke and shadow have less
+FAINT_TEXTURE = 25.0  # window levels between neighbouring cells; smoke and shadow have less
 FIRST_SPILL_SHARE = 0.4  # of the first box's looseness is kept as what the user meant
 FIRST_LEAN_SHARE = 0.7  # and of how far off centre it was
 KNOWN_COLORS = 0.7  # of the usual likelihood

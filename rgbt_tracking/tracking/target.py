@@ -11,10 +11,12 @@ from rgbt_tracking.tracking.identity import Identity
 from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.settings import TrackingSettings
 from rgbt_tracking.tracking.track import State, Track
-from rgbt_tracking.tracking.trial import SURE, Trial
+from rgbt_tracking.tracking.trial import SURE, Trial, is_recognisable
 
 FOLLOW = 0.33  # the least likeness that is followed from one frame to the next
 REGAIN = 0.44  # the least after a frame unseen
+PLUNGE = 0.45  # a sudden fall in likeness, which breaks the thread
+BLINK = 0.05  # seconds unseen that don't
 GLANCE_SURE = 0.8  # the least for which a glance will do
 CONFIDENT = 0.5  # the least confidence that is TRACKING
 MEMORY_SHARE = 0.6  # of the confidence, while the lead is on trial
@@ -29,6 +31,8 @@ class Target:
         self._identity = Identity(settings.look_alikes)
         self._identity.study(moment, follower, None, settled=True)
         self._trial: Trial | None = None
+        self._likeness = 1.0  # at the last full look
+        self._doubted_for = 0.0  # seconds
         self.track = self._track(track_id, moment, State.TRACKING, follower.box, 1.0)
 
     def update(self, moment: Moment, others: Sequence[Track] = ()) -> None:
@@ -44,8 +48,9 @@ class Target:
             confidence = self._follow_regardless(moment)
             state = State.TRACKING if self.lead.in_sight else State.COASTING
         box = self.lead.box
-        if self.lead.motion.unseen > self._settings.coast_time:
-            state, box = State.LOST, self.track.box
+        self._doubted_for = 0.0 if state is State.TRACKING else self._doubted_for + moment.elapsed
+        if self._doubted_for > self._settings.coast_time:
+            state, box = State.LOST, box if self.lead.in_sight else self.track.box
         self.track = self._track(self.track.id, moment, state, box, confidence)
 
     def move(self, to_new: Callable[[Box], Box]) -> None:
@@ -73,7 +78,7 @@ class Target:
             self.lead, self._trial = trial.memory, None
             self.lead.move_to(moment, sighting.center)
             return sighting.likeness
-        if not lead.in_sight:
+        if not lead.in_sight or (self._trial and self._trial.is_broken):
             return min(confidence, 0.98 * CONFIDENT)
         if trial:
             confidence += MEMORY_SHARE * min(trial.recognition - confidence, 0)
@@ -94,10 +99,13 @@ class Target:
         sighting = lead.look(moment)
         seen = identity.accepts(moment, lead, sighting, FOLLOW if lead.in_sight else REGAIN)
         sure = sighting.likeness > SURE and not identity.is_crossed(lead)
-        lead.in_sight = seen
+        gap, fall = lead.motion.unseen - moment.elapsed, self._likeness - sighting.likeness
+        lead.in_sight, self._likeness = seen, sighting.likeness
         if self._trial is None and not (seen and (sure or lead.is_new)):
             self._trial = Trial(lead, sighting.likeness, self._settings.wide_search)
         if seen:
+            if self._trial and (gap > BLINK or fall > PLUNGE) and not is_recognisable(sighting):
+                self._trial.is_broken = True
             lead.move_to(moment, sighting.center)
             lead.learn(moment, sighting)
             if sighting.likeness > SURE:

@@ -30,7 +30,9 @@ class MultiTracker:
     def __init__(
         self, algorithm: str | None = None, settings: TrackerSettings | None = None
     ) -> None:
-        settings = settings or TrackerSettings()
+        settings = TrackerSettings() if settings is None else settings
+        if not isinstance(settings, TrackerSettings):
+            raise InputError("settings are a TrackerSettings: use TrackerSettings().updated({...})")
         self.settings = (
             settings if algorithm is None else settings.updated({"algorithm": algorithm})
         )

@@ -19,10 +19,16 @@ from rgbt_tracking.tracking.search import Search
 
 SURE = 0.75  # the likeness that leaves no doubt
 RECOGNISE = 0.63  # the least for which the memory takes the target back
+RECOGNISE_OUTLINE = 0.44  # and the least correlation
 BETTER = 0.13  # than what the lead is following
 MOTION_EVIDENCE = 0.2  # likeness for each usual prediction error, after a look-alike has crossed
 TRIAL_TIME = 2.5  # seconds for which the lead must hold its object to be believed
 SAME_PLACE = 0.4  # boxes
+
+
+def is_recognisable(sighting: Sighting) -> bool:
+    """Whether looks alone vouch for a sighting. Clutter can score well, but lacks the outline."""
+    return sighting.likeness > RECOGNISE and sighting.outline > RECOGNISE_OUTLINE
 
 
 class Turn(Enum):
@@ -38,6 +44,7 @@ class Trial:
         self.memory = copy.deepcopy(lead)
         self.memory.in_sight = False
         self.recognition = likeness  # the memory's last word on what the lead is following
+        self.is_broken = False  # the lead has lost the thread, and may be following anything
         self._search = Search() if wide_search else None
         self._held = 0.0
         self._turns = itertools.cycle(Turn)
@@ -45,7 +52,7 @@ class Trial:
 
     @property
     def is_over(self) -> bool:
-        return self._cleared or self._held > TRIAL_TIME
+        return self._cleared or (self._held > TRIAL_TIME and not self.is_broken)
 
     def advance(self, moment: Moment, lead: Follower, identity: Identity) -> None:
         self.memory.advance(moment)
@@ -67,15 +74,22 @@ class Trial:
             sighting = memory.look(moment)
         if following and boxes_apart(sighting.center - lead.motion.center, lead.size) < SAME_PLACE:
             self.recognition = sighting.likeness
-            self._cleared = sighting.likeness > SURE and not self._is_contested(lead, identity)
+            self.is_broken &= not is_recognisable(sighting)
+            self._cleared = (
+                sighting.likeness > SURE
+                and not self.is_broken
+                and not self._is_contested(lead, identity)
+            )
             return None
-        if turn is Turn.AT_LEAD or not identity.accepts(moment, memory, sighting, RECOGNISE):
+        if turn is Turn.AT_LEAD or not is_recognisable(sighting):
+            return None
+        if not identity.accepts(moment, memory, sighting, RECOGNISE):
             return None
         advantage = sighting.likeness - self.recognition
         if self._crossed:
             advantage += MOTION_EVIDENCE * min(memory.surprise(lead.motion.center), 2)
             advantage -= MOTION_EVIDENCE * min(memory.surprise(sighting.center), 2)
-        return sighting if not following or advantage > BETTER else None
+        return sighting if not following or self.is_broken or advantage > BETTER else None
 
     def _is_contested(self, lead: Follower, identity: Identity) -> bool:
         """Looking right proves nothing while a look-alike may be the one that is followed."""
