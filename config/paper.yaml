@@ -17,3 +17,4 @@
       graph_interval: 1
     compressive_kalman:
       features: 20
+      memory: 0.85

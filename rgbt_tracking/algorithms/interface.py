@@ -31,6 +31,7 @@ class Scores(NamedTuple):
 
 class Algorithm(Protocol):
     detail: int  # window pixels along a cell's side
+    precision: float  # from 0 to 1: how far its peak is trusted over a finer fit nearby
 
     @property
     def camera_priors(self) -> Sequence[float]:

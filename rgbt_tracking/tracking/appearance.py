@@ -22,7 +22,6 @@ from rgbt_tracking.tracking.track import Health
 
 LIKELIHOOD_SHARE = 0.4  # beside the algorithm's score
 NEARNESS_SHARE = 0.17
-OUTLINE_PULL = 0.25  # how far the box moves from the algorithm's peak to the outline's best fit
 GLANCE = 4  # cells that a glance reaches
 AHEAD = 0.06  # seconds
 NEGLIGIBLE = 0.02  # weight
@@ -126,12 +125,9 @@ class Appearance:
             if self._settings.look_alikes and moment.health[camera] is Health.OK:
                 likeness -= sight.wrong_hue(crops[camera], evidence[camera])
         shift, growth = outline.best_fit(matches)
-        y, x = refined(total, row, column)
-        y, x = (
-            y + OUTLINE_PULL * (row + shift.imag - y),
-            x + OUTLINE_PULL * (column + shift.real - x),
-        )
-        found = region.center_of(y, x)
+        peak = region.center_of(*refined(total, row, column))
+        fitted = region.center_of(row + shift.imag, column + shift.real)
+        found = fitted + self.algorithm.precision * (peak - fitted)
         if not (0 < found.real < moment.size[0] and 0 < found.imag < moment.size[1]):
             likeness = 0.0
         return Sighting(

@@ -54,15 +54,16 @@ def test_a_jolt_of_the_camera_is_followed_at_once(algorithm):
 @both_algorithms
 @pytest.mark.parametrize("growth", [1, 3])
 def test_parallax_is_followed(algorithm, growth):
+    """At the end the lights go out, and thermal alone must place the box in its pixels."""
     stage, frames, boxes = Stage(), [], []
-    for frame in range(150):
+    for frame in range(180):
         nearness = 1 / (10 - 9 * min(frame / 140, 1))
         scale = 1 + (growth - 1) * (nearness - 0.1) / 0.9
         boxes.append(Box.around(100 + frame / 2, 120, 26 * scale, 44 * scale))
-        frames.append(stage.show(Figure(boxes[-1], parallax=30 * nearness)))
+        color, thermal = stage.show(Figure(boxes[-1], parallax=30 * nearness))
+        frames.append((color * (frame < 160), thermal))
     tracks = follow(algorithm, frames, boxes[0])
     assert all(holds(track, box, 0.6) for track, box in zip(tracks, boxes))
-    assert tracks[-1].thermal_weight > 0.15
 
 
 @both_algorithms
@@ -103,3 +104,15 @@ def test_tracks_move_into_the_colour_image_when_it_appears_or_changes_size(algor
         color = cv2.resize(color, None, fx=scale, fy=scale) if scale > 1 else None
         track = tracker.update(color, thermal, frame / RATE)
         assert holds(track, np.multiply(walk(frame), scale), 0.7)
+
+
+@both_algorithms
+def test_a_thermal_camera_that_starts_late_learns_the_target_where_it_is(algorithm):
+    stage, tracker = Stage(), MultiTracker(algorithm)
+    frames = [stage.show(Figure(walk(frame, step=(3, 0)))) for frame in range(60)]
+    for frame, (color, _) in enumerate(frames):
+        nearest = max(frame, 10)
+        lag = (frame - nearest) / RATE
+        pair = Pair(color * (frame < 30), frames[nearest][1], frame / RATE, thermal_lag=lag)
+        track = tracker.update(pair)[0] if frame else tracker.start(pair, walk(0))
+        assert holds(track, walk(frame, step=(3, 0)), 0.7)

@@ -2,11 +2,13 @@
 
 import pickle
 
+import cv2
 import numpy as np
 import pytest
 
 from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker, TrackerSettings
 from rgbt_tracking.box import overlap
+from rgbt_tracking.recordings.clip import Clip
 from stage import BLUE, GREEN, GREY, RATE, RED, Figure, Stage, both_algorithms, follow, holds, walk
 
 seeds = pytest.mark.parametrize("seed", range(2))
@@ -157,3 +159,17 @@ def test_a_lost_target_stays_lost_when_the_image_changes_size():
     tracks = follow(None, frames, walk(0))
     assert {track.state for track in tracks[50:]} == {State.LOST}
     assert tracks[-1].box == pytest.approx(np.multiply(tracks[50].box, 2))
+
+
+@both_algorithms
+@pytest.mark.parametrize(
+    "clips", [("smoke_b", "stairs_a"), ("diamond", "smoke_a"), ("quarreling", "leaves")]
+)
+def test_nothing_is_tracked_after_a_cut_to_another_scene(footage, algorithm, clips):
+    before, after = (Clip(footage / "paired" / name) for name in clips)
+    frames = [pair.images for pair in before.pairs(range(40))]
+    size = frames[0][0].shape[1::-1]
+    frames += [[cv2.resize(each, size) for each in pair.images] for pair in after.pairs(range(100))]
+    tracks = follow(algorithm, frames, before.labels()[0, 0])
+    assert all(track.state is not State.TRACKING for track in tracks[40:])
+    assert tracks[-1].state is State.LOST

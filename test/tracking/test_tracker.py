@@ -110,6 +110,8 @@ def test_a_bad_frame_is_refused_and_changes_nothing(frames, color, stamp, reason
 def test_mistakes_are_named(frames):
     with pytest.raises(ValueError, match="graph_struck or compressive_kalman"):
         Tracker("struck")
+    with pytest.raises(ValueError, match="settings are a TrackerSettings"):
+        Tracker(settings={"algorithm": "graph_struck"})
     with pytest.raises(ValueError, match="call start"):
         Tracker().update(*frames[0], 0)
     with pytest.raises(ValueError, match="without an image"):

@@ -16,6 +16,8 @@ from rgbt_tracking.algorithms.interface import Floats, Scores, Windows
 
 # Added to each class's variance: one frame's target says little of how it will change by the next.
 VARIANCE_FLOORS = np.array([[0.2], [0.6]], np.float32)
+SHARPNESS = 1.5  # scores are logarithms, in which clutter lies close under the target
+BEST_SCORE = 1.2  # the target's mean is 1, and overshooting it is no better
 KALMAN_NEGATIVES = 12
 TARGET_EMPHASIS = 4.0  # the one target sample against each background sample
 BACKGROUND_PULL = 0.5  # all the way to the class mean would leave C_T with rank 1
@@ -37,6 +39,7 @@ class CompressiveKalman:
     """
 
     detail = 1
+    precision = 0.3
     patch_weights = None
 
     def __init__(self, cameras: int, settings: CompressiveKalmanSettings) -> None:
@@ -65,7 +68,8 @@ class CompressiveKalman:
         maps = [(ratios[:-2] - background) / (max(target - background, 0) + 1)]
         maps += [self._models[camera].nearness(joint[camera]) for camera in features]
         coarse = np.array(maps).reshape(-1, rows, columns)
-        scores, *own = _interpolator(rows) @ coarse @ _interpolator(columns).T
+        fine = np.minimum(_interpolator(rows) @ coarse @ _interpolator(columns).T, BEST_SCORE)
+        scores, *own = np.exp(SHARPNESS * (fine - 1)) * (1 + 1 / SHARPNESS)
         by_camera = dict(zip(features, own, strict=True))
         return Scores(scores, [by_camera.get(camera) for camera in range(len(windows))])
 

@@ -12,6 +12,7 @@ from rgbt_tracking.algorithms.compressive_kalman.fusion import feature_likelihoo
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.interface import Floats, Window
 
+FIRST_SHARE = 0.25  # of the target's mean stays the first frame's, against drift
 NOISE = 6.0  # window levels; a feature that varies less isn't amplified
 
 
@@ -34,7 +35,7 @@ class CameraFeatures:
         self._settings = settings
         self._features = RectangleFeatures(settings.features, window.shape[2], settings.seed)
         self._raw = _statistics(self._features.measure(window))
-        self._last_target = self._raw.means[0]
+        self._first_target = self._last_target = self._raw.means[0]
         self._signs = np.copysign(np.float32(1), self._raw.means[0] - self._raw.means[1])
         self._restandardise(self._raw)
 
@@ -57,7 +58,8 @@ class CameraFeatures:
         return np.asarray(1 - np.sqrt(np.einsum("ij,ij->j", misses, misses) / self._usual_miss))
 
     def _restandardise(self, seen: Gaussians) -> None:
-        means, variances = self._raw
+        recent, variances = self._raw
+        means = np.array([recent[0] + FIRST_SHARE * (self._first_target - recent[0]), recent[1]])
         self._gain = gain = self._signs / (np.sqrt(variances[1]) + NOISE)
         self.classes = Gaussians((means - means[1]) * gain, variances * (gain * gain))
         target = self.classes.means[0]

@@ -7,7 +7,7 @@ from rgbt_tracking.settings import Settings, setting
 
 @dataclass(frozen=True)
 class CompressiveKalmanSettings(Settings):
-    features: int = setting(48, "m: random features for each camera.", low=4, high=200)
+    features: int = setting(64, "m: random features for each camera.", low=4, high=200)
     seed: int = setting(0, "Chooses the random rectangles.", low=0, high=2**31 - 1)
     likelihood_slope: float = setting(
         1.8, "Lambda0: how fast a changing feature loses weight.", low=0, high=20

@@ -25,6 +25,7 @@ class GraphStruck:
     """Scores equation 4's descriptor: patch histograms, weighed by patch and by camera."""
 
     detail = 2
+    precision = 0.75
 
     def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
         self._settings = settings
