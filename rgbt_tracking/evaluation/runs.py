@@ -56,7 +56,7 @@ def plan_runs(
 
 def track(run: Run, settings: TrackerSettings) -> Outcome:
     cv2.setNumThreads(1)
-    tracker = MultiTracker(settings=settings)
+    tracker = MultiTracker(settings=run.source.clip.fit(settings))
     box = run.source.start_labels[run.frames[0]]
     boxes, tracking = np.tile(box, (len(run.frames), 1)), np.zeros(len(run.frames), bool)
     seconds = 0.0

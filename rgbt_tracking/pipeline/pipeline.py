@@ -75,7 +75,7 @@ class Pipeline:
         registration = self.tracker.registration
         before = registration.size, registration.thermal_size
         color_joins = (
-            paired.pair.color is not None and registration.size and not registration.color_size
+            paired.pair.color is not None and registration.size and not registration.color_seen
         )
         self._targets.update(paired.pair)
         if paired.jumped_back or before != (registration.size, registration.thermal_size):

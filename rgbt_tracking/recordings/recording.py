@@ -11,6 +11,7 @@ from typing import Any
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
+from rgbt_tracking.settings import S
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ class Recording(ABC):
     @abstractmethod
     def events(self) -> Iterator[Event]:
         """Stream the recording in the order it was received. Each call starts again."""
+
+    def fit(self, settings: S) -> S:
+        """No colour image will come to a thermal recording, so its tracks keep its own pixels."""
+        if Camera.COLOR in self.cameras:
+            return settings
+        return settings.updated({"registration.image_sizes": ()})
 
     def frames(self) -> Iterator[Frame]:
         return (event for event in self.events() if isinstance(event, Frame))

@@ -62,12 +62,14 @@ class RegistrationSettings(Settings):
 class Registration:
     """Maps between the cameras. Uncalibrated, they are taken to show the same view.
 
-    Tracks live in the colour camera's pixels, or in the thermal's until a colour image is seen.
+    Tracks live in the colour camera's pixels, or in the thermal's until a colour image is seen
+    or a calibration gives its size.
     """
 
     def __init__(self, settings: RegistrationSettings) -> None:
         self._settings = settings
         self._models: list[CameraModel | None] = [None, None]
+        self.color_seen = False
         self.color_size: Size | None = None
         self.thermal_size: Size | None = None
         self._rebuild()
@@ -83,7 +85,8 @@ class Registration:
 
     def observe(self, pair: Pair) -> None:
         """Note the image sizes, which outlast a camera's silence."""
-        color = self.color_size if pair.color is None else size_of(pair.color)
+        self.color_seen |= pair.color is not None
+        color = self._expected_color_size() if pair.color is None else size_of(pair.color)
         thermal = self.thermal_size if pair.thermal is None else size_of(pair.thermal)
         if (color, thermal) != (self.color_size, self.thermal_size):
             self.color_size, self.thermal_size = color, thermal
@@ -117,6 +120,12 @@ class Registration:
     def from_thermal(self, x: float, y: float) -> tuple[float, float]:
         """The track pixel that shows thermal pixel (x, y)."""
         return self._mapping.backward(x, y)
+
+    def _expected_color_size(self) -> Size | None:
+        sizes = self._settings.image_sizes
+        if not self.color_seen and self._settings.homography and sizes:
+            return round(sizes[0]), round(sizes[1])
+        return self.color_size
 
     def _rebuild(self) -> None:
         settings, color, thermal = self._settings, self.color_size, self.thermal_size
