@@ -69,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
     cv2.setNumThreads(1)
     settings = options.settings_from(args)
     recording = options.recording_from(args, settings)
+    settings = recording.fit(settings)
     check_outputs([args.out, args.video, args.bag], [*recording.files, *args.config])
     if args.out and (option := _OTHER_OUTPUTS.get(args.out.suffix.lower())):
         raise InputError(f"--out writes a CSV; for {args.out}, use {option}")
@@ -83,6 +84,8 @@ def run(args: argparse.Namespace) -> None:
         events = with_progress(recording, shown=bool(args.out) or not sys.stdout.isatty())
         try:
             for report, received in replay(from_first_frame(events, camera), pipeline):
+                if not report.targets:  # the other camera's images, from before the box's
+                    continue
                 with interrupts_deferred():
                     for write in writers:
                         write(report, received)

@@ -18,7 +18,7 @@ _DECIMALS = 6
 
 @contextmanager
 def csv_writer(path: Path | None) -> Iterator[Callable[[Report], None]]:
-    """A function that adds a report's rows. With no path they go to standard output."""
+    """A function that adds a report's rows, if any. With no path they go to standard output."""
     with ExitStack() as stack:
         file = sys.stdout
         if path:
@@ -28,7 +28,8 @@ def csv_writer(path: Path | None) -> Iterator[Callable[[Report], None]]:
 
         def write(report: Report) -> None:
             nonlocal frame
-            rows = _rows(frame, report)
+            if not (rows := _rows(frame, report)):
+                return
             with named_write_errors(path or Path("standard output")):
                 if not frame:
                     table.writerow(rows[0])

@@ -128,3 +128,22 @@ def test_an_input_is_never_overwritten(rgbt, tmp_path, monkeypatch):
         run = rgbt("track", "--box", first_box(), *arguments.split())
         assert (run.status, run.err.count("\n")) == (1, 1), arguments
         assert contents() == before
+
+
+def test_frames_from_before_the_target_starts_are_left_out(rgbt, tmp_path, monkeypatch):
+    monkeypatch.setattr("rgbt_tracking.cli.track.from_first_frame", lambda events, _: events)
+    clip = write_folders(tmp_path / "clip", 24)
+    for early in sorted((clip / "thermal").iterdir())[:20]:
+        early.write_bytes(b"")
+    options = "--box-camera", "thermal", "--video", tmp_path / "a.mp4"
+    result = rgbt("track", clip, "--box", "40,30,20,20", *options)
+    assert result.status == 0
+    assert 0 < len(read_csv(result.out)) <= 4
+
+
+def test_a_calibration_leaves_a_thermal_only_run_in_thermal_pixels(rgbt, tmp_path):
+    rig = tmp_path / "rig.yaml"
+    rig.write_text("registration:\n homography: [4,0,0,0,4,0,0,0,1]\n image_sizes: [64,48,16,12]")
+    options = "--camera", "thermal", "--config", rig
+    result = rgbt("track", write_folders(tmp_path / "clip"), "--box", "40,30,20,20", *options)
+    assert float(read_csv(result.out)[0]["x"]) == 40
