@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 import cv2
@@ -16,9 +17,11 @@ from rgbt_tracking.nodes.outputs import Outputs
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.requests import Requests
 from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
 WATCH_SECONDS = 0.07
+BUSY_WATCH_SECONDS = 0.3  # while reports go out
 DIAGNOSTICS_SECONDS = 1.0
 
 
@@ -35,7 +38,8 @@ class TrackerNode(LifecycleNode):
         self._diagnostics = Diagnostics(self)
         Requests(self, self._active_pipeline)
         steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
-        self.create_timer(WATCH_SECONDS, self._watch, clock=steady)
+        self._watched = 0.0
+        self._watch_timer = self.create_timer(WATCH_SECONDS, self._watch, clock=steady)
         self.create_timer(DIAGNOSTICS_SECONDS, self._diagnose, clock=steady)
         self._survive_wrong_transitions()
         if settings.autostart:
@@ -66,7 +70,7 @@ class TrackerNode(LifecycleNode):
     def _open(self) -> None:
         pipeline = self._pipeline
         self._inputs = self._inputs or (
-            Intake(self, pipeline, lambda report: self._outputs.publish(report, pipeline.tracker)),
+            Intake(self, pipeline, self._publish),
             GeometryInputs(self, pipeline),
         )
 
@@ -80,7 +84,14 @@ class TrackerNode(LifecycleNode):
             self._inputs[0].apply(settings)
         self._pipeline.apply(settings)
 
+    def _publish(self, report: Report) -> None:
+        self._outputs.publish(report, self._pipeline.tracker)
+        heard = any(image is not None for image in report.pair.images)
+        if heard and time.monotonic() - self._watched < BUSY_WATCH_SECONDS:
+            self._watch_timer.reset()  # there is no silence to announce
+
     def _watch(self) -> None:
+        self._watched = time.monotonic()
         if self._inputs:
             intake, geometry = self._inputs
             intake.watch()
