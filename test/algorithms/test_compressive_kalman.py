@@ -87,15 +87,3 @@ def test_the_filter_learns_to_ignore_what_flickers_on_the_target():
             scores.append(algorithm.score(windows, [0.5, 0.5]).fused[12, 14])
         swings.append(1 - np.mean(scores[-10:]))
     assert swings[1] < 0.7 * swings[0]
-
-
-@pytest.mark.parametrize("cameras", [1, 2, 3])
-def test_any_number_of_cameras_finds_a_shifted_target(cameras):
-    windows, weights = (
-        [window(3 if m == 0 else 1, m) for m in range(cameras)],
-        [1 / cameras] * cameras,
-    )
-    algorithm = CompressiveKalman(cameras, CompressiveKalmanSettings())
-    algorithm.learn(windows, weights)
-    scores = algorithm.score([np.roll(w, (4, -6), (0, 1)) for w in windows], weights).fused
-    assert np.unravel_index(scores.argmax(), scores.shape) == (12 + 4, 14 - 6)

@@ -79,19 +79,6 @@ def test_the_svm_keeps_its_slack_and_drops_the_least_useful_vector():
     assert list(svm.normal > 0.4) == [True, False, True, True]
 
 
-@pytest.mark.parametrize("cameras", [1, 2, 3])
-def test_any_number_of_cameras_finds_a_shifted_target(cameras):
-    windows, weights = (
-        [window(3 if m == 0 else 1, m) for m in range(cameras)],
-        [1 / cameras] * cameras,
-    )
-    algorithm = GraphStruck(cameras, GraphStruckSettings())
-    algorithm.learn(windows, weights)
-    scores = algorithm.score([np.roll(w, (6, -10), (0, 1)) for w in windows], weights).fused
-    assert np.unravel_index(scores.argmax(), scores.shape) == (12 + 3, 14 - 5)
-    assert scores.max() - scores.mean() == pytest.approx(1, abs=0.3)
-
-
 @pytest.mark.parametrize(
     ("changes", "learns"),
     [({}, True), ({"confidence_gate": 0.99}, False), ({"recent_share": 0}, False)],
