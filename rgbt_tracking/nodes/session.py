@@ -55,9 +55,6 @@ def lone_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[Node]:
 
 def spin(node: Node, until: Callable[[], bool]) -> None:
     executor = SingleThreadedExecutor()
-    # rclpy wakes itself after each callback, for other threads' sake. We have none, and each
-    # wake-up builds a whole wait set for nothing.
-    executor._guard.trigger = lambda: None
     executor.add_node(node)
     try:
         while not until():

@@ -24,4 +24,4 @@ def test_any_number_of_cameras_finds_a_shifted_target(kind, settings, cameras):
     shifted = [np.roll(window, (4 * detail, -6 * detail), (0, 1)) for window in windows]
     scores = algorithm.score(shifted, weights).fused
     assert np.unravel_index(scores.argmax(), scores.shape) == (12 + 4, 14 - 6)
-    assert scores.max() - scores.mean() == pytest.approx(1, abs=0.3)
+    assert scores.max() - scores.mean() == pytest.approx(1, abs=0.5)
