@@ -50,6 +50,11 @@ class Follower:
         return Box.around(center.real, center.imag, self.size.real, self.size.imag)
 
     @property
+    def speed(self) -> float:
+        """Against the background, in target sides a second."""
+        return abs(self.motion.velocity) / side(self.size)
+
+    @property
     def is_new(self) -> bool:
         return self._lessons < FIRST_LESSONS
 

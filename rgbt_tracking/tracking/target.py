@@ -78,7 +78,7 @@ class Target:
             self.lead, self._trial = trial.memory, None
             self.lead.move_to(moment, sighting.center)
             return sighting.likeness
-        if not lead.in_sight or (self._trial and self._trial.is_broken):
+        if not lead.in_sight or (self._trial and self._trial.is_suspect):
             return min(confidence, 0.98 * CONFIDENT)
         if trial:
             confidence += MEMORY_SHARE * min(trial.recognition - confidence, 0)

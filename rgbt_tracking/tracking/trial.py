@@ -11,7 +11,7 @@ import itertools
 from enum import Enum, auto
 
 from rgbt_tracking.tracking.appearance import Sighting
-from rgbt_tracking.tracking.follower import Follower
+from rgbt_tracking.tracking.follower import MOVING, Follower
 from rgbt_tracking.tracking.identity import Identity
 from rgbt_tracking.tracking.region import boxes_apart
 from rgbt_tracking.tracking.scene_watch import Moment
@@ -23,6 +23,8 @@ RECOGNISE_OUTLINE = 0.44  # and the least correlation
 BETTER = 0.13  # than what the lead is following
 MOTION_EVIDENCE = 0.2  # likeness for each usual prediction error, after a look-alike has crossed
 TRIAL_TIME = 2.5  # seconds for which the lead must hold its object to be believed
+STOPPED = 0.4  # of the speed before the doubt
+STRANGE = 0.45  # likeness
 SAME_PLACE = 0.4  # boxes
 
 
@@ -47,16 +49,26 @@ class Trial:
         self.is_broken = False  # the lead has lost the thread, and may be following anything
         self._search = Search() if wide_search else None
         self._held = 0.0
+        self._first_speed = lead.speed
+        self._stuck = False
         self._turns = itertools.cycle(Turn)
         self._crossed = self._cleared = False
 
     @property
     def is_over(self) -> bool:
-        return self._cleared or (self._held > TRIAL_TIME and not self.is_broken)
+        return self._cleared or (self._held > TRIAL_TIME and not self.is_suspect)
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether what the lead follows must not be called the target until it is recognised."""
+        return self.is_broken or self._stuck
 
     def advance(self, moment: Moment, lead: Follower, identity: Identity) -> None:
         self.memory.advance(moment)
         self._held += moment.elapsed if lead.in_sight else 0
+        # A moving target that has turned into something still is most likely behind that thing.
+        stopped = self._first_speed > MOVING and lead.speed < STOPPED * self._first_speed
+        self._stuck = stopped and self.recognition < STRANGE
         self._crossed |= identity.is_crossed(lead)
 
     def look(self, moment: Moment, lead: Follower, identity: Identity) -> Sighting | None:

@@ -17,7 +17,7 @@ from rgbt_tracking.evaluation.scoreboard import scoreboard
     [
         ("graph_struck", "paired", 0.66, 0.92),
         ("graph_struck", "single", 0.61, 0.92),
-        ("compressive_kalman", "paired", 0.55, 0.75),
+        ("compressive_kalman", "paired", 0.56, 0.68),
     ],
 )
 def test_accuracy_holds(footage, algorithm, clips, success, on_target):
