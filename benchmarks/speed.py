@@ -142,7 +142,7 @@ def main():
     if args.clips:
         against_peers([(each.clip.pairs(), each.labels) for each in find_clips([args.clips])], args)
     else:
-        scene, frames = Scene(), 360
+        scene, frames = Scene(story=False), 360  # in the dark, the peers lose it and idle
         labels = np.array([[scene.box(frame / 30) for frame in range(frames)]])
         against_peers([(simulated(scene, frames), labels)], args)
         scaling()
