@@ -10,9 +10,9 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window
 from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.peaks import around, highest, highest_elsewhere, refined
 from rgbt_tracking.tracking import outline
 from rgbt_tracking.tracking.cameras import Cameras
-from rgbt_tracking.tracking.peaks import around, highest, highest_elsewhere, refined
 from rgbt_tracking.tracking.region import Region, crop, side
 from rgbt_tracking.tracking.reliability import Evidence
 from rgbt_tracking.tracking.scene_watch import Moment

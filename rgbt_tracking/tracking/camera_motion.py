@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
+from rgbt_tracking.rig.peaks import highest, refined
 from rgbt_tracking.tracking.camera_watch import THUMBNAIL_SIZE
-from rgbt_tracking.tracking.peaks import highest, refined
 
 _WIDTH, _HEIGHT = THUMBNAIL_SIZE
 _TAPER = np.sqrt(cv2.createHanningWindow(THUMBNAIL_SIZE, cv2.CV_32F))

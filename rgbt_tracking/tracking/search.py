@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.rig.peaks import around, highest
 from rgbt_tracking.tracking.follower import Follower
-from rgbt_tracking.tracking.peaks import around, highest
 from rgbt_tracking.tracking.region import Region, scaled
 from rgbt_tracking.tracking.scene_watch import Moment
 from rgbt_tracking.tracking.sight import GLIMPSE, Sight

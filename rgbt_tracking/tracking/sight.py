@@ -7,9 +7,9 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.rig.pair import Camera, Image
+from rgbt_tracking.rig.peaks import around, highest_elsewhere
 from rgbt_tracking.tracking import likelihood, outline
 from rgbt_tracking.tracking.hue import Hue
-from rgbt_tracking.tracking.peaks import around, highest_elsewhere
 from rgbt_tracking.tracking.region import Region, crop
 from rgbt_tracking.tracking.reliability import Evidence, Reliability
 from rgbt_tracking.tracking.tone import Tone

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from rgbt_tracking.rig import peaks
 from rgbt_tracking.rig.calibration.edges import Edges, correlation, edges_of, spectra_of
 from rgbt_tracking.rig.calibration.fit import Fit, fit_points, misses, scale_of
 from rgbt_tracking.rig.mapping import Matrix, grid_over, shifting, transformed
@@ -69,15 +70,9 @@ def _matches(color: Edges, thermal: Edges, corners: list[tuple[int, ...]]) -> Ma
         scores = correlation(*spectra)[: 2 * REACH + 1, : 2 * REACH + 1]
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
         if 0 < x < 2 * REACH and 0 < y < 2 * REACH and best > 1e-3:
-            between = _vertex(*scores[y, x - 1 : x + 2]), _vertex(*scores[y - 1 : y + 2, x])
             centre = np.array([left, top]) + SPAN / 2
-            matches.append((centre, centre + np.add((x, y), between) - REACH))
+            matches.append((centre, centre + peaks.refined(scores, y, x)[::-1] - REACH))
     return np.reshape(matches, (-1, 2, 2)).swapaxes(0, 1)
-
-
-def _vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three scores peaks."""
-    return (after - before) / (2 * (2 * peak - before - after) + 1e-9)
 
 
 def _consensus(matches: Matrix) -> Matrix:
