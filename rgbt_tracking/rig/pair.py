@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Image = NDArray[Any]
 Size = tuple[int, int]  # width, height
@@ -23,6 +23,9 @@ class Pair:
 
     `color` is 8-bit BGR or grey. `thermal` is at its native depth, in any unit. A lag is how many
     seconds before `stamp` that image was taken. Images are never written to.
+
+    `detections` are a detector's boxes in track pixels, as rows of x, y, width, height and score;
+    None means that it did not run. If they come late, `detected_in` is the pair that they are of.
     """
 
     color: Image | None
@@ -30,6 +33,8 @@ class Pair:
     stamp: float
     color_lag: float = 0.0
     thermal_lag: float = 0.0
+    detections: ArrayLike | None = None
+    detected_in: Pair | None = None
 
     @property
     def images(self) -> tuple[Image | None, Image | None]:
