@@ -77,7 +77,7 @@ class History:
                     best.images[camera],
                     pair.stamp - _taken(best, camera),
                 )
-        return Pair(images[0], images[1], pair.stamp, *lags)
+        return Pair(images[0], images[1], pair.stamp, lags[0], lags[1])
 
     def _check_covers(self, camera: Camera, stamp: float) -> None:
         oldest, newest = self.pairs[0], self.pairs[-1]

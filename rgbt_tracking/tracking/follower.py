@@ -7,11 +7,11 @@ import math
 from rgbt_tracking.algorithms.interface import Algorithm
 from rgbt_tracking.box import Box
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.tracking.appearance import Appearance, Sighting
+from rgbt_tracking.tracking.appearance.model import Appearance, Sighting
+from rgbt_tracking.tracking.association.motion import Motion
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE
-from rgbt_tracking.tracking.motion import Motion
 from rgbt_tracking.tracking.region import scaled, side
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.settings import TrackingSettings
 
 FIRST_LESSONS = 4  # come one frame apart
@@ -26,11 +26,10 @@ class Follower:
         self,
         algorithm: Algorithm,
         settings: TrackingSettings,
-        moment: Moment,
+        frame: FrameContext,
         box: Box,
         anchor: Camera,
     ) -> None:
-        self._settings = settings
         self.appearance = Appearance(algorithm, anchor, settings)
         self.cameras = self.appearance.cameras
         self.motion = Motion(complex(*box.center), settings.velocity)
@@ -40,9 +39,9 @@ class Follower:
         self._moving = False
         self._lean = 0j  # from the box to where the target's colour or heat is centred, in boxes
         self._lessons, self._next_lesson = 1, 0
-        self.cameras.observe(moment, self.motion.center, 0j, moving=False)
-        self.appearance.learn(moment, self.motion.center, self.size)
-        self.cameras.weigh(moment, algorithm.camera_priors)
+        self.cameras.observe(frame, self.motion.center, 0j, moving=False)
+        self.appearance.learn(frame, self.motion.center, self.size)
+        self.cameras.weigh(frame, algorithm.camera_priors)
 
     @property
     def box(self) -> Box:
@@ -65,7 +64,7 @@ class Follower:
     @property
     def has_spare_time(self) -> bool:
         """True on every other frame, and not on a lesson's unless all frames have one."""
-        return self._settings.lesson_interval == 1 or max(self._next_lesson, 0) % 2 == 1
+        return self.cameras.settings.lesson_interval == 1 or max(self._next_lesson, 0) % 2 == 1
 
     def move(self, box: Box) -> None:
         """Carry on from the same box in other pixels."""
@@ -74,54 +73,56 @@ class Follower:
         self.motion.velocity *= side(size) / side(self.size)
         self.motion.center, self.size = complex(*box.center), size
 
-    def advance(self, moment: Moment) -> None:
+    def advance(self, frame: FrameContext) -> None:
         """Predict, and judge the cameras."""
         motion, cameras = self.motion, self.cameras
         if self.in_sight:
             self._moving = abs(motion.image_velocity) > MOVING * side(self.size)
-        motion.predict(moment.elapsed, moment.camera_shift, moment.size)
-        cameras.follow_exposure(moment, self.in_sight)
-        cameras.observe(moment, motion.center, motion.image_velocity, self._moving)
-        if not cameras.sights and motion.unseen < self._settings.coast_time:
+        motion.predict(frame.elapsed, frame.camera_shift, frame.size)
+        cameras.follow_exposure(frame, self.in_sight)
+        cameras.observe(frame, motion.center, motion.image_velocity, self._moving)
+        if not cameras.modalities and motion.unseen < self.cameras.settings.coast_time:
             # The first frames were blank, as while a camera's exposure settles.
-            self.appearance.learn(moment, motion.center, self.size)
-        cameras.weigh(moment, self.appearance.algorithm.camera_priors)
+            self.appearance.learn(frame, motion.center, self.size)
+        cameras.weigh(frame, self.appearance.algorithm.camera_priors)
         self._next_lesson -= 1
 
-    def look(self, moment: Moment) -> Sighting:
+    def look(self, frame: FrameContext) -> Sighting:
         """The best box near the prediction."""
-        doubt = self.motion.doubt if self._settings.velocity else math.inf
-        return self.appearance.find(moment, self.motion.center, self.size, doubt)
+        doubt = self.motion.doubt if self.cameras.settings.velocity else math.inf
+        return self.appearance.find(frame, self.motion.center, self.size, doubt)
 
     def surprise(self, center: complex) -> float:
         """How far a point is from the prediction; 1 is about the usual error."""
         return abs(center - self.motion.center) / (side(self.size) * self.motion.doubt)
 
-    def move_to(self, moment: Moment, center: complex) -> None:
-        staleness = sum(age * weight for age, weight in zip(moment.ages, self.cameras.weights))
+    def move_to(self, frame: FrameContext, center: complex) -> None:
+        staleness = sum(age * weight for age, weight in zip(frame.ages, self.cameras.weights))
         self.motion.correct(center, self.size, staleness)
         self.in_sight = True
 
-    def learn(self, moment: Moment, sighting: Sighting) -> None:
+    def learn(self, frame: FrameContext, sighting: Sighting) -> None:
         """Adapt to a sighting that the follower has moved to."""
-        self.cameras.record(moment, sighting.evidence, sighting.disagreement)
-        self._grow(moment, sighting.growth, SCALE_GAIN, ASPECT_GAIN)
+        self.cameras.record(frame, sighting.evidence, sighting.disagreement)
+        self._grow(frame, sighting.growth, SCALE_GAIN, ASPECT_GAIN)
         if self.lesson_is_due:
             self._lessons += 1
-            self._next_lesson = 1 if self.is_new else self._settings.lesson_interval
+            self._next_lesson = 1 if self.is_new else self.cameras.settings.lesson_interval
             self.motion.center += LEAN_GAIN * scaled(self._lean, self.size)
-            spill, self._lean = self.appearance.learn(moment, self.motion.center, self.size)
-            self._grow(moment, spill, SPILL_GAIN, SPILL_GAIN)
+            spill, self._lean = self.appearance.learn(frame, self.motion.center, self.size)
+            self._grow(frame, spill, SPILL_GAIN, SPILL_GAIN)
 
-    def _grow(self, moment: Moment, growth: complex, scale_gain: float, aspect_gain: float) -> None:
-        if self._settings.size == "fixed":
+    def _grow(
+        self, frame: FrameContext, growth: complex, scale_gain: float, aspect_gain: float
+    ) -> None:
+        if self.cameras.settings.size == "fixed":
             return
         scale, aspect = scale_gain * (growth.real + growth.imag) / 2, 0.0
-        if self._settings.size == "free":
+        if self.cameras.settings.size == "free":
             drift = math.log(self.size.real / self.size.imag / self._first_aspect)
             aspect = aspect_gain * (growth.real - growth.imag) / 2 - ASPECT_PULL * drift
         size = scaled(self.size, complex(math.exp(scale + aspect), math.exp(scale - aspect)))
         self.size = complex(
-            min(max(size.real, SMALLEST_SIDE), moment.size[0]),
-            min(max(size.imag, SMALLEST_SIDE), moment.size[1]),
+            min(max(size.real, SMALLEST_SIDE), frame.size[0]),
+            min(max(size.imag, SMALLEST_SIDE), frame.size[1]),
         )

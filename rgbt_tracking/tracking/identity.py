@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rgbt_tracking.box import Box, overlap
-from rgbt_tracking.tracking.appearance import Sighting
-from rgbt_tracking.tracking.background import Background
+from rgbt_tracking.tracking.appearance.background import Background
+from rgbt_tracking.tracking.appearance.model import Sighting
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.region import boxes_apart, side
 from rgbt_tracking.tracking.rivals import CROSSING, Rivals
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.track import Track
 
 FAR = 3.0  # usual prediction errors
@@ -32,19 +32,19 @@ class Identity:
         self.rivals = Rivals()
         self._others: Sequence[Track] = ()
 
-    def advance(self, moment: Moment, others: Sequence[Track]) -> None:
+    def advance(self, frame: FrameContext, others: Sequence[Track]) -> None:
         """`others` are the other targets that are in sight."""
         self._others = others
-        self._background.advance(moment)
-        self.rivals.advance(moment)
+        self._background.advance(frame)
+        self.rivals.advance(frame)
 
     def study(
-        self, moment: Moment, follower: Follower, sighting: Sighting | None, settled: bool
+        self, frame: FrameContext, follower: Follower, sighting: Sighting | None, settled: bool
     ) -> None:
         """Take note of what surrounds a good sighting. It is `settled` if it is beyond doubt."""
         if self._knows_look_alikes:
             if settled:
-                self._background.remember(moment, follower, sighting)
+                self._background.remember(frame, follower, sighting)
             if sighting:
                 self.rivals.note(*sighting.runner_up, follower.size)
 
@@ -61,7 +61,9 @@ class Identity:
             for other in self._others
         )
 
-    def accepts(self, moment: Moment, follower: Follower, sighting: Sighting, least: float) -> bool:
+    def accepts(
+        self, frame: FrameContext, follower: Follower, sighting: Sighting, least: float
+    ) -> bool:
         """`least` is the likeness needed right at the prediction; further off takes more."""
         least += FAR_SURCHARGE * min(follower.surprise(sighting.center) / FAR, 1) ** 2
         if sighting.likeness < least:
@@ -72,7 +74,7 @@ class Identity:
             return True
         if self._is_something_else(follower, sighting):
             return False
-        return sighting.likeness - self._background.penalty(moment, follower, sighting) >= least
+        return sighting.likeness - self._background.penalty(frame, follower, sighting) >= least
 
     def _is_something_else(self, follower: Follower, sighting: Sighting) -> bool:
         center, predicted, size = sighting.center, follower.motion.center, follower.size
@@ -87,7 +89,7 @@ class Identity:
             return True
         cameras = follower.cameras
         return any(
-            said.likelihood < VETO_LIKELIHOOD and cameras.sights[camera].clarity > CLEAR_CAMERA
+            said.likelihood < VETO_LIKELIHOOD and cameras.modalities[camera].clarity > CLEAR_CAMERA
             for camera, said in sighting.evidence.items()
             if camera in cameras.working
         )

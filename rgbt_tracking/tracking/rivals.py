@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from rgbt_tracking.tracking.motion import Motion
+from rgbt_tracking.tracking.association.motion import Motion
 from rgbt_tracking.tracking.region import boxes_apart
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 
 ALIKE = 0.6  # of the target's score
 CONFIRMED = 3  # sightings
@@ -34,10 +34,10 @@ class Rivals:
     def in_view(self) -> bool:
         return any(rival.motion.unseen < CLOSE_WATCH for rival in self._rivals)
 
-    def advance(self, moment: Moment) -> None:
-        self.best_share *= math.exp(-moment.elapsed / WARY_TIME)
+    def advance(self, frame: FrameContext) -> None:
+        self.best_share *= math.exp(-frame.elapsed / WARY_TIME)
         for rival in self._rivals:
-            rival.motion.predict(moment.elapsed, moment.camera_shift, moment.size)
+            rival.motion.predict(frame.elapsed, frame.camera_shift, frame.size)
         self._rivals = [
             rival
             for rival in self._rivals

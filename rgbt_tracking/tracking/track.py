@@ -29,7 +29,7 @@ class Health(IntEnum):
 
 @dataclass(frozen=True)
 class Track:
-    """One target at one moment. `velocity` is in image pixels per second."""
+    """One target at one frame. `velocity` is in image pixels per second."""
 
     id: int
     stamp: float

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -16,7 +17,7 @@ from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
 from rgbt_tracking.tracking.follower import Follower
-from rgbt_tracking.tracking.scene_watch import Moment, SceneWatch
+from rgbt_tracking.tracking.scene.context import FrameContext, SceneWatch
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.target import Target
 from rgbt_tracking.tracking.track import Health, State, Track
@@ -47,10 +48,12 @@ class MultiTracker:
         return [target.track for target in self._targets.values()]
 
     def configure(self, settings: TrackerSettings) -> None:
-        """Change the settings. A running target keeps its own until it is started afresh."""
+        """Change the settings. Running targets keep their algorithm, and all that they learned."""
         self.settings = settings
         self.registration.configure(settings.registration)
-        self._scene = SceneWatch(self.registration, settings.tracking)
+        self._scene.settings = settings.tracking
+        for target in self._targets.values():
+            target.configure(settings.tracking)
 
     def start(
         self,
@@ -72,27 +75,27 @@ class MultiTracker:
         box, anchor = self._first_box(pair, box, Camera(camera))
         settings, track_id = self.settings.tracking, track_id or self._last_id + 1
         scene = SceneWatch(self.registration, settings)
-        moment = scene.observe(pair)
-        follower = Follower(self._new_algorithm(), settings, moment, box, anchor)
-        if not follower.cameras.sights:
+        frame = scene.observe(pair)
+        follower = Follower(self._new_algorithm(), settings, frame, box, anchor)
+        if not follower.cameras.modalities:
             raise InputError("no camera shows that box: it lies outside the thermal image")
-        target = Target(track_id, follower, settings, moment)
+        target = Target(track_id, follower, settings, frame)
         for next_pair in later:
-            moment = scene.observe(self._admitted(next_pair))
-            target.update(moment)
+            frame = scene.observe(self._admitted(next_pair))
+            target.update(frame)
         self._targets[track_id] = target
         self._last_id = max(self._last_id, track_id)
         if len(self._targets) == 1:
             self._scene = scene
-            self._note_health(moment)
+            self._note_health(frame)
         return target.track
 
     def update(self, pair: Pair) -> list[Track]:
-        moment = self._scene.observe(self._admitted(pair))
+        frame = self._scene.observe(self._admitted(pair))
         in_sight = [track for track in self.tracks if track.state is State.TRACKING]
         for track_id, target in self._targets.items():
-            target.update(moment, [track for track in in_sight if track.id != track_id])
-        self._note_health(moment)
+            target.update(frame, [track for track in in_sight if track.id != track_id])
+        self._note_health(frame)
         return self.tracks
 
     def stop(self, track_id: int) -> None:
@@ -102,6 +105,11 @@ class MultiTracker:
     def patch_weights(self, track_id: int) -> Floats | None:
         """How much each part of the box belongs to the target, from 0 to 1; graph-Struck only."""
         return self._target(track_id).lead.appearance.algorithm.patch_weights
+
+    def trace(self, track_id: int) -> dict[str, Any]:
+        """How the last frame was decided for this target, in types that JSON holds."""
+        track = self._target(track_id).track
+        return {"state": track.state.name, "confidence": track.confidence, "box": list(track.box)}
 
     def _target(self, track_id: int) -> Target:
         if track_id not in self._targets:
@@ -140,10 +148,10 @@ class MultiTracker:
         chosen_in = Camera.THERMAL if pair.color is None else camera
         return checked_box(box, size), Camera.COLOR if self.registration.calibrated else chosen_in
 
-    def _note_health(self, moment: Moment) -> None:
+    def _note_health(self, frame: FrameContext) -> None:
         """A camera that looks blank is working if it shows a target."""
-        health = list(moment.health)
-        if moment.misaligned and health[Camera.THERMAL] is Health.OK:
+        health = list(frame.health)
+        if frame.misaligned and health[Camera.THERMAL] is Health.OK:
             health[Camera.THERMAL] = Health.MISALIGNED
         for camera in Camera:
             verdicts = {target.lead.cameras.health[camera] for target in self._targets.values()}

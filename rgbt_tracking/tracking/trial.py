@@ -10,12 +10,12 @@ import copy
 import itertools
 from enum import Enum, auto
 
-from rgbt_tracking.tracking.appearance import Sighting
+from rgbt_tracking.tracking.appearance.model import Sighting
+from rgbt_tracking.tracking.appearance.search import Search
 from rgbt_tracking.tracking.follower import MOVING, Follower
 from rgbt_tracking.tracking.identity import Identity
 from rgbt_tracking.tracking.region import boxes_apart
-from rgbt_tracking.tracking.scene_watch import Moment
-from rgbt_tracking.tracking.search import Search
+from rgbt_tracking.tracking.scene.context import FrameContext
 
 SURE = 0.75  # the likeness that leaves no doubt
 RECOGNISE = 0.63  # the least for which the memory takes the target back
@@ -63,27 +63,27 @@ class Trial:
         """Whether what the lead follows must not be called the target until it is recognised."""
         return self.is_broken or self._stuck
 
-    def advance(self, moment: Moment, lead: Follower, identity: Identity) -> None:
-        self.memory.advance(moment)
-        self._held += moment.elapsed if lead.in_sight else 0
+    def advance(self, frame: FrameContext, lead: Follower, identity: Identity) -> None:
+        self.memory.advance(frame)
+        self._held += frame.elapsed if lead.in_sight else 0
         # A moving target that has turned into something still is most likely behind that thing.
         stopped = self._first_speed > MOVING and lead.speed < STOPPED * self._first_speed
         self._stuck = stopped and self.recognition < STRANGE
         self._crossed |= identity.is_crossed(lead)
 
-    def look(self, moment: Moment, lead: Follower, identity: Identity) -> Sighting | None:
+    def look(self, frame: FrameContext, lead: Follower, identity: Identity) -> Sighting | None:
         """Take a turn. There is a sighting if the memory finds the target away from the lead."""
         memory, following = self.memory, lead.in_sight
         if not memory.cameras.consulted:
             return None
         turn = next(turn for turn in self._turns if following or turn is not Turn.AT_LEAD)
         if turn is Turn.AT_LEAD:
-            sighting = memory.appearance.find(moment, lead.motion.center, lead.size, doubt=0.1)
+            sighting = memory.appearance.find(frame, lead.motion.center, lead.size, doubt=0.1)
         elif turn is Turn.FAR_OFF and self._search:
-            proposal = self._search.propose(moment, memory)
-            sighting = memory.appearance.find(moment, proposal, memory.size, doubt=1)
+            proposal = self._search.propose(frame, memory)
+            sighting = memory.appearance.find(frame, proposal, memory.size, doubt=1)
         else:
-            sighting = memory.look(moment)
+            sighting = memory.look(frame)
         if following and boxes_apart(sighting.center - lead.motion.center, lead.size) < SAME_PLACE:
             self.recognition = sighting.likeness
             self.is_broken &= not is_recognisable(sighting)
@@ -95,7 +95,7 @@ class Trial:
             return None
         if turn is Turn.AT_LEAD or not is_recognisable(sighting):
             return None
-        if not identity.accepts(moment, memory, sighting, RECOGNISE):
+        if not identity.accepts(frame, memory, sighting, RECOGNISE):
             return None
         advantage = sighting.likeness - self.recognition
         if self._crossed:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rgbt_tracking.rig.pair import Camera, Image, size_of
+from rgbt_tracking.tracking.appearance.modality import ModalityModel
+from rgbt_tracking.tracking.appearance.reliability import Evidence
 from rgbt_tracking.tracking.region import Region, boxes_apart, scaled
-from rgbt_tracking.tracking.reliability import Evidence
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.settings import TrackingSettings
-from rgbt_tracking.tracking.sight import Sight
 from rgbt_tracking.tracking.track import Health
 
 SHOWS, STILL_SHOWS = 0.7, 0.45  # the likeness by which a blank-looking camera proves itself
@@ -30,12 +30,12 @@ class Cameras:
 
     def __init__(self, anchor: Camera, settings: TrackingSettings) -> None:
         self.anchor, self.other = anchor, Camera(1 - anchor)
-        self.sights: dict[Camera, Sight] = {}
+        self.modalities: dict[Camera, ModalityModel] = {}
         self.health = [Health.ABSENT] * len(Camera)  # as far as this target goes
         self.weights = [1 / len(Camera)] * len(Camera)
         self.proven = [False] * len(Camera)  # whether it worked when it last taught
         self.consulted: list[Camera] = []
-        self._settings = settings
+        self.settings = settings
         self._parallax = 0j  # where the other camera shows the target, in boxes
         self.is_shifting = False  # whether the parallax is changing quickly
         self._strayed_for = 0.0  # seconds
@@ -46,101 +46,103 @@ class Cameras:
     def working(self) -> list[Camera]:
         return [camera for camera in Camera if self.health[camera] is Health.OK]
 
-    def follow_exposure(self, moment: Moment, in_sight: bool) -> None:
+    def follow_exposure(self, frame: FrameContext, in_sight: bool) -> None:
         """While the target is in sight, lessons follow slow changes, and only jumps need this."""
-        at_rest = abs(moment.camera_shift) < AT_REST * moment.size[0]
-        for camera, sight in self.sights.items():
-            view = moment.views[camera]
+        at_rest = abs(frame.camera_shift) < AT_REST * frame.size[0]
+        for camera, sight in self.modalities.items():
+            view = frame.views[camera]
             if view and (view.exposure.is_jump or (at_rest and not in_sight)):
-                sight.tone.follow_exposure(view.exposure.gain, view.exposure.offset)
+                sight.normalizer.follow_exposure(view.exposure.gain, view.exposure.offset)
 
-    def observe(self, moment: Moment, center: complex, velocity: complex, moving: bool) -> None:
+    def observe(
+        self, frame: FrameContext, center: complex, velocity: complex, moving: bool
+    ) -> None:
         """Judge each camera for a target that is expected at `center`."""
         if boxes_apart(self._parallax, 1 + 1j) > MOST_PARALLAX:
-            self._strayed_for += moment.elapsed
+            self._strayed_for += frame.elapsed
         if self._strayed_for > SECOND_CHANCE:
             self._parallax, self._strayed_for, self.proven[self.other] = 0j, 0.0, False
         for camera in Camera:
-            self.health[camera] = self._health(moment, camera, center)
-            if moment.health[camera] is Health.OK and not self.proven[camera]:
-                self.sights.pop(camera, None)  # what it learned while blank is worthless
-            self._lag_shifts[camera] = -velocity * moment.ages[camera]
+            self.health[camera] = self._health(frame, camera, center)
+            if frame.health[camera] is Health.OK and not self.proven[camera]:
+                self.modalities.pop(camera, None)  # what it learned while blank is worthless
+            self._lag_shifts[camera] = -velocity * frame.ages[camera]
         if not moving and Health.OK not in self.health:
             # Nothing says that the scene has changed, so a repeated picture may be the true one.
-            for camera in Camera:
-                if self.health[camera] is Health.FROZEN:
+            for camera, view in zip(Camera, frame.views):
+                if view and not view.has_noise and self.health[camera] is Health.FROZEN:
                     self.health[camera], self._lag_shifts[camera] = Health.OK, 0j
 
-    def weigh(self, moment: Moment, priors: Sequence[float]) -> None:
+    def weigh(self, frame: FrameContext, priors: Sequence[float]) -> None:
         """A blank-looking camera is still consulted: a small target can be all that it shows."""
         unusable = (Health.ABSENT, Health.FROZEN, Health.MISALIGNED)
-        self.consulted = [c for c in self.sights if self.health[c] not in unusable]
+        self.consulted = [c for c in self.modalities if self.health[c] not in unusable]
         trusts = [0.0] * len(Camera)
         for camera in [c for c in self.consulted if self.health[c] is Health.OK] or self.consulted:
-            sight, mode = self.sights[camera], self._settings.camera_weights
+            sight, mode = self.modalities[camera], self.settings.camera_weights
             trusts[camera] = 1.0 if mode == "equal" else priors[camera]
             if mode == "measured":
-                trusts[camera] *= sight.clarity * sight.reliability.trust(moment.ages[camera])
+                trusts[camera] *= sight.clarity * sight.reliability.trust(frame.ages[camera])
         total = sum(trusts)
         self.weights = [trust / total if total else 1 / len(Camera) for trust in trusts]
 
-    def likeness(self, moment: Moment, evidence: dict[Camera, Evidence]) -> float:
+    def likeness(self, frame: FrameContext, evidence: dict[Camera, Evidence]) -> float:
         """The weighted mean over the cameras that work, or that show the target all the same."""
         total = weights = 0.0
         for camera, said in evidence.items():
-            if self._counts(moment, camera, said):
+            if self._counts(frame, camera, said):
                 total += self.weights[camera] * said.likeness
                 weights += self.weights[camera]
         return total / weights if weights else 0.0
 
     def record(
-        self, moment: Moment, evidence: dict[Camera, Evidence], disagreement: complex
+        self, frame: FrameContext, evidence: dict[Camera, Evidence], disagreement: complex
     ) -> None:
         """Take note of a sighting. The other camera put it `disagreement` boxes from the anchor."""
         for camera, said in evidence.items():
-            condition = camera, moment.health[camera]
-            if self._counts(moment, camera, said):
-                self.sights[camera].reliability.record(said)
+            condition = camera, frame.health[camera]
+            if self._counts(frame, camera, said):
+                self.modalities[camera].reliability.record(said)
                 self._harmless.add(condition)
                 self.health[camera] = Health.OK
             else:
                 self._harmless.discard(condition)
-                self.health[camera] = moment.health[camera]
+                self.health[camera] = frame.health[camera]
         self.is_shifting = False
-        if len(evidence) == len(Camera) and self._settings.parallax:
+        if len(evidence) == len(Camera) and self.settings.parallax:
             agreed = min(said.likeness for said in evidence.values()) > AGREEMENT
-            in_step = max(map(abs, moment.ages)) < PARALLAX_AGE
+            in_step = max(map(abs, frame.ages)) < PARALLAX_AGE
             if agreed and in_step and self.weights[self.anchor] > PARALLAX_WEIGHT:
                 self.is_shifting = abs(disagreement) > SHIFTING
                 self._parallax += PARALLAX_GAIN * disagreement - PARALLAX_LEAK * self._parallax
 
-    def cut(self, moment: Moment, camera: Camera, region: Region, detail: float) -> Image:
+    def cut(self, frame: FrameContext, camera: Camera, region: Region, detail: float) -> Image:
         """The camera's window, moved to where that camera saw the region when it took its image."""
         shift = self._lag_shifts[camera]
         if camera is self.other:
             shift += scaled(self._parallax, region.size)
-        view = moment.views[camera]
+        view = frame.views[camera]
         assert view is not None
         moved = Region(region.center + shift, *region[1:])
-        return moved.cut(view.image, camera, moment.registration, detail)
+        return moved.cut(view.image, camera, frame.registration, detail)
 
-    def _health(self, moment: Moment, camera: Camera, center: complex) -> Health:
-        view, health = moment.views[camera], moment.health[camera]
+    def _health(self, frame: FrameContext, camera: Camera, center: complex) -> Health:
+        view, health = frame.views[camera], frame.health[camera]
         if view is None:
             return health
         if camera is Camera.THERMAL:
-            x, y = moment.registration.to_thermal(center.real, center.imag)
+            x, y = frame.registration.to_thermal(center.real, center.imag)
             width, height = size_of(view.image)
             if not (-1 <= x <= width + 1 and -1 <= y <= height + 1):
                 return Health.ABSENT
-        if self._settings.camera_weights != "measured":
+        if self.settings.camera_weights != "measured":
             return Health.OK
-        if camera is self.other and (moment.misaligned or self._strayed_for):
+        if camera is self.other and (frame.misaligned or self._strayed_for):
             return Health.MISALIGNED
         return Health.OK if health in _BLANK and (camera, health) in self._harmless else health
 
-    def _counts(self, moment: Moment, camera: Camera, said: Evidence) -> bool:
-        health = moment.health[camera]
-        if health not in _BLANK or self._settings.camera_weights != "measured":
+    def _counts(self, frame: FrameContext, camera: Camera, said: Evidence) -> bool:
+        health = frame.health[camera]
+        if health not in _BLANK or self.settings.camera_weights != "measured":
             return True
         return said.likeness > (STILL_SHOWS if (camera, health) in self._harmless else SHOWS)

@@ -58,7 +58,7 @@ def _unit(features: Floats) -> Floats:
     return features * np.float32(1 / (np.sqrt(np.vdot(features, features)) + 1e-3))
 
 
-class Outline:
+class GradientTemplate:
     def __init__(self, crop: Window) -> None:
         self._first = self._recent = _unit(_STILL @ _gradients(crop) @ _STILL.T)
         self._blend()

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from rgbt_tracking.rig.pair import Camera, Pair, Size, size_of
 from rgbt_tracking.rig.registration import Registration
-from rgbt_tracking.tracking.alignment import AlignmentCheck
-from rgbt_tracking.tracking.camera_motion import CameraMotion
-from rgbt_tracking.tracking.camera_watch import SAME_TIME, CameraWatch, View
+from rgbt_tracking.tracking.scene.alignment import AlignmentCheck
+from rgbt_tracking.tracking.scene.camera_health import SAME_TIME, CameraWatch, View
+from rgbt_tracking.tracking.scene.camera_motion import CameraMotion
 from rgbt_tracking.tracking.settings import TrackingSettings
 from rgbt_tracking.tracking.track import Health
 
-FROZEN_AFTER = 0.3  # seconds; a 9 Hz camera repeats for 0.11
+FROZEN_AFTER = 0.24  # seconds; a 9 Hz camera repeats for 0.11
 CLEAR_MOTION = 0.15  # the least correlation at which a camera's shift is believed
 SHORTEST_STEP, LONGEST_STEP = 1e-3, 60.0  # seconds
 
 
 @dataclass(frozen=True)
-class Moment:
+class FrameContext:
     """One frame pair. The tuples are indexed by `Camera`."""
 
     stamp: float
@@ -26,7 +26,7 @@ class Moment:
     views: tuple[View | None, ...]
     ages: tuple[float, ...]  # seconds since each view was taken
     health: tuple[Health, ...]
-    camera_shift: complex  # of the background since the last moment, x + iy in track pixels
+    camera_shift: complex  # of the background since the last frame, x + iy in track pixels
     misaligned: bool
     registration: Registration
     size: Size
@@ -35,7 +35,7 @@ class Moment:
 class SceneWatch:
     def __init__(self, registration: Registration, settings: TrackingSettings) -> None:
         self._registration = registration
-        self._settings = settings
+        self.settings = settings
         self._watches = [CameraWatch(camera) for camera in Camera]
         self._alignment = AlignmentCheck(registration)
         self._motion = CameraMotion()
@@ -44,7 +44,7 @@ class SceneWatch:
         self._clock = 0.0  # runs on when stamps jump back
         self._period = 1 / 30
 
-    def observe(self, pair: Pair) -> Moment:
+    def observe(self, pair: Pair) -> FrameContext:
         elapsed = self._advance(pair.stamp)
         views = tuple(
             None if image is None else watch.look(image, self._clock - lag)
@@ -55,13 +55,13 @@ class SceneWatch:
         color, thermal = views
         if color and thermal and health == (Health.OK, Health.OK):
             self._alignment.compare(color.thumbnail, thermal.thumbnail)
-        return Moment(
+        return FrameContext(
             pair.stamp,
             elapsed,
             views,
             tuple(lag + repeat for lag, repeat in zip(pair.lags, repeats)),
             health,
-            self._camera_shift(views, health) if self._settings.camera_motion else 0j,
+            self._camera_shift(views, health) if self.settings.camera_motion else 0j,
             self._alignment.misaligned,
             self._registration,
             self._registration.size or (1, 1),
@@ -86,7 +86,10 @@ class SceneWatch:
         ]
         if any(v and v.health is Health.OK and t < SAME_TIME for v, t in zip(views, repeats)):
             return repeats
-        return [time if view and view.is_restless else 0.0 for view, time in zip(views, repeats)]
+        return [
+            time if view and (view.is_restless or view.has_noise) else 0.0
+            for view, time in zip(views, repeats)
+        ]
 
     def _camera_shift(self, views: tuple[View | None, ...], health: tuple[Health, ...]) -> complex:
         """Measured by one camera, which hands over to the other when it can't tell."""

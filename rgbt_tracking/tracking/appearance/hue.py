@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Window
-from rgbt_tracking.tracking.outline import MARGIN
+from rgbt_tracking.tracking.appearance.gradient_template import MARGIN
 
 RATE = 0.15
 TOLERANCE, CERTAIN = 20.0, 50.0  # window levels

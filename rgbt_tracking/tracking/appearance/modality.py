@@ -8,11 +8,11 @@ import numpy as np
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.peaks import around, highest_elsewhere
-from rgbt_tracking.tracking import likelihood, outline
-from rgbt_tracking.tracking.hue import Hue
+from rgbt_tracking.tracking.appearance import gradient_template, likelihood
+from rgbt_tracking.tracking.appearance.hue import Hue
+from rgbt_tracking.tracking.appearance.normalizer import IntensityNormalizer
+from rgbt_tracking.tracking.appearance.reliability import Evidence, Reliability
 from rgbt_tracking.tracking.region import Region, crop
-from rgbt_tracking.tracking.reliability import Evidence, Reliability
-from rgbt_tracking.tracking.tone import Tone
 
 GLIMPSE = 10  # pixels along the side of the small picture that the wide search looks for
 GLIMPSE_RATE = 0.15
@@ -23,18 +23,18 @@ KNOWN_COLORS = 0.7  # of the usual likelihood
 ELSEWHERE = 5  # cells from the target
 
 
-class Sight:
+class ModalityModel:
     """What the target looks like to one camera, beside the algorithm's own model."""
 
     def __init__(self, camera: Camera, pixels: Image, region: Region, detail: int) -> None:
         """`pixels` is a window with the target in its centre."""
         self._detail = detail
         self.reliability = Reliability()
-        self.tone = Tone(camera, self._surroundings(pixels, region))
-        near, wide = self._crops(self.tone.apply(pixels), region)
-        self.outline = outline.Outline(near)
+        self.normalizer = IntensityNormalizer(camera, self._surroundings(pixels, region))
+        near, wide = self._crops(self.normalizer.apply(pixels), region)
+        self.outline = gradient_template.GradientTemplate(near)
         self.likelihood = likelihood.Likelihood(wide)
-        self._hue = Hue(near, self.tone.gain) if camera is Camera.COLOR else None
+        self._hue = Hue(near, self.normalizer.gain) if camera is Camera.COLOR else None
         self.glimpse = _glimpse(near)
         self._first_spill, self._first_lean = likelihood.spill(self.likelihood.of(wide))
         self.spill = self.lean = 0j  # how much the box should grow and move, in boxes
@@ -42,13 +42,13 @@ class Sight:
 
     def learn(self, pixels: Image, region: Region) -> Window:
         """Learn from a window that has the target in its centre, and return it in 8 bits."""
-        self.tone.adapt(self._surroundings(pixels, region))
-        window = self.tone.apply(pixels)
+        self.normalizer.adapt(self._surroundings(pixels, region))
+        window = self.normalizer.apply(pixels)
         near, wide = self._crops(window, region)
         self.outline.learn(near)
         self.likelihood.learn(wide)
         if self._hue:
-            self._hue.learn(near, self.tone.gain)
+            self._hue.learn(near, self.normalizer.gain)
         self.glimpse += GLIMPSE_RATE * (_glimpse(near) - self.glimpse)
         spill, lean = likelihood.spill(self.likelihood.of(wide))
         self.spill = self.likelihood.separation * (spill - FIRST_SPILL_SHARE * self._first_spill)
@@ -83,15 +83,19 @@ class Sight:
         """From 0 to 1. Known colours in other places, as on a two-tone target, are not wrong."""
         unknown = min((KNOWN_COLORS - said.likelihood) / (KNOWN_COLORS / 2), 1)
         return (
-            unknown * self._hue.mismatch(near, self.tone.gain) if self._hue and unknown > 0 else 0
+            unknown * self._hue.mismatch(near, self.normalizer.gain)
+            if self._hue and unknown > 0
+            else 0
         )
 
     def _crops(self, window: Window, region: Region) -> tuple[Window, Window]:
         cells, corner = self.cells(window), (region.margin_y, region.margin_x)
-        return crop(cells, *corner, outline.MARGIN), crop(cells, *corner, likelihood.MARGIN)
+        return crop(cells, *corner, gradient_template.MARGIN), crop(
+            cells, *corner, likelihood.MARGIN
+        )
 
     def _surroundings(self, pixels: Image, region: Region) -> Image:
-        x, y = ((margin - outline.MARGIN) * self._detail for margin in region[2:])
+        x, y = ((margin - gradient_template.MARGIN) * self._detail for margin in region[2:])
         return pixels[y:-y, x:-x]
 
 
@@ -101,7 +105,7 @@ def _glimpse(near: Window) -> Floats:
 
 def _texture(near: Window) -> float:
     """Near 0 for a featureless box, and near 1 for one with clear detail."""
-    box = np.ascontiguousarray(outline.boxed(near))
+    box = np.ascontiguousarray(gradient_template.boxed(near))
     steps = cv2.norm(box[1:], box[:-1], cv2.NORM_L1) + cv2.norm(
         box[:, 1:], box[:, :-1], cv2.NORM_L1
     )

@@ -16,7 +16,7 @@ RATE = 0.2
 _OPPONENTS = np.array([[0.25, 0.5, 0.25, 0], [0, -1, 1, 0], [1, -0.5, -0.5, 0]])
 
 
-class Tone:
+class IntensityNormalizer:
     """Spreads the levels around a target over 8 bits, steadily and whatever their unit."""
 
     def __init__(self, camera: Camera, surroundings: Image) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.rig.peaks import highest, refined
-from rgbt_tracking.tracking.camera_watch import THUMBNAIL_SIZE
+from rgbt_tracking.tracking.scene.camera_health import THUMBNAIL_SIZE
 
 _WIDTH, _HEIGHT = THUMBNAIL_SIZE
 _TAPER = np.sqrt(cv2.createHanningWindow(THUMBNAIL_SIZE, cv2.CV_32F))

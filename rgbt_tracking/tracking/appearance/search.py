@@ -10,10 +10,10 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.rig.peaks import around, highest
+from rgbt_tracking.tracking.appearance.modality import GLIMPSE, ModalityModel
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.region import Region, scaled
-from rgbt_tracking.tracking.scene_watch import Moment
-from rgbt_tracking.tracking.sight import GLIMPSE, Sight
+from rgbt_tracking.tracking.scene.context import FrameContext
 
 DETAIL = 0.5  # tile pixels for each cell
 TILE = 80  # pixels along a tile's side
@@ -29,21 +29,21 @@ class Search:
         self._turn = 0
         self._tried: deque[complex] = deque(maxlen=REMEMBERED)
 
-    def propose(self, moment: Moment, follower: Follower) -> complex:
+    def propose(self, frame: FrameContext, follower: Follower) -> complex:
         self._turn += 1
         step = follower.size / (BOX * DETAIL)
         sweep = self._turn // 2 if self._turn % 2 and follower.motion.unseen > NEARBY_TIME else None
         predicted = follower.motion.center
-        x, columns, sweep = _tile(predicted.real, moment.size[0], step.real, sweep)
-        y, rows, _ = _tile(predicted.imag, moment.size[1], step.imag, sweep)
+        x, columns, sweep = _tile(predicted.real, frame.size[0], step.real, sweep)
+        y, rows, _ = _tile(predicted.imag, frame.size[1], step.imag, sweep)
         margins = (round(pixels / DETAIL - BOX) // 2 for pixels in (columns, rows))
         region = Region(complex(x, y), follower.size, *margins)
 
         cameras, scores = follower.cameras, np.zeros((rows, columns), np.float32)
         for camera in cameras.consulted:
             if cameras.weights[camera] > LEAST_WEIGHT:
-                sight = cameras.sights[camera]
-                tile = sight.tone.apply(cameras.cut(moment, camera, region, DETAIL))
+                sight = cameras.modalities[camera]
+                tile = sight.normalizer.apply(cameras.cut(frame, camera, region, DETAIL))
                 scores += cameras.weights[camera] * _resemblance(tile, sight)
         corner = region.center - scaled(complex(columns, rows), step) / 2
         for tried in (*self._tried, predicted):
@@ -67,7 +67,7 @@ def _tile(
     return min(max(near, reach / 2), length - reach / 2), pixels, sweep
 
 
-def _resemblance(tile: Window, sight: Sight) -> Floats:
+def _resemblance(tile: Window, sight: ModalityModel) -> Floats:
     """Up to 1 for the target's shading and contrast, plus its likelihood."""
     levels, size = tile[..., 0].astype(np.float32), (GLIMPSE, GLIMPSE)
     glimpse = sight.glimpse - sight.glimpse.mean()

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.rig.pair import Camera, Image
-from rgbt_tracking.tracking import outline
-from rgbt_tracking.tracking.appearance import Sighting
+from rgbt_tracking.tracking.appearance import gradient_template
+from rgbt_tracking.tracking.appearance.model import Sighting
 from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.region import Region, boxes_apart
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.window import brightness
 
 KEYFRAMES = 5
@@ -40,12 +40,12 @@ class Background:
         self._since_keyframe = MOST_INTERVAL
         self._usual = 0.4
 
-    def advance(self, moment: Moment) -> None:
-        self._camera_position += moment.camera_shift
-        self._since_keyframe += moment.elapsed
+    def advance(self, frame: FrameContext) -> None:
+        self._camera_position += frame.camera_shift
+        self._since_keyframe += frame.elapsed
 
     def remember(
-        self, moment: Moment, follower: Follower, sighting: Sighting | None = None
+        self, frame: FrameContext, follower: Follower, sighting: Sighting | None = None
     ) -> None:
         """Call while the follower is surely on the target."""
         if self._since_keyframe < LEAST_INTERVAL:
@@ -55,20 +55,18 @@ class Background:
             if self._since_keyframe < MOST_INTERVAL:
                 return
             keyframes.pop()
-        elif sighting and (correlation := self._correlation(moment, follower, sighting)):
+        elif sighting and (correlation := self._correlation(frame, follower, sighting)):
             self._usual += 0.3 * (correlation - self._usual)
-        images = {c: view.kept for c in follower.cameras.working if (view := moment.views[c])}
+        images = {c: view.kept for c in follower.cameras.working if (view := frame.views[c])}
         keyframes.append(Keyframe(place, follower.size, self._camera_position, images))
         self._since_keyframe = 0.0
 
-    def penalty(self, moment: Moment, follower: Follower, sighting: Sighting) -> float:
+    def penalty(self, frame: FrameContext, follower: Follower, sighting: Sighting) -> float:
         """The likeness that a sighting forfeits for having been there all along."""
-        excess = self._correlation(moment, follower, sighting) - max(
-            SAME, self._usual + ABOVE_USUAL
-        )
+        excess = self._correlation(frame, follower, sighting) - max(SAME, self._usual + ABOVE_USUAL)
         return PENALTY * max(excess, 0)
 
-    def _correlation(self, moment: Moment, follower: Follower, sighting: Sighting) -> float:
+    def _correlation(self, frame: FrameContext, follower: Follower, sighting: Sighting) -> float:
         place, size = sighting.center - self._camera_position, follower.size
         for keyframe in reversed(self._keyframes):
             if boxes_apart(place - keyframe.place, (size + keyframe.size) / 2) > CLEAR:
@@ -81,9 +79,9 @@ class Background:
             weight = follower.cameras.weights[camera]
             if camera in keyframe.images and weight > 0.1:
                 then = brightness(
-                    region.cut(keyframe.images[camera], camera, moment.registration, 1)
+                    region.cut(keyframe.images[camera], camera, frame.registration, 1)
                 )
-                now = outline.boxed(crop).astype(np.float32)
+                now = gradient_template.boxed(crop).astype(np.float32)
                 match = cv2.matchTemplate(then - then[0, 0], now, cv2.TM_CCOEFF_NORMED)
                 total += weight * float(match.max())
         return total

@@ -13,6 +13,7 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.rig.pair import Camera, Image, size_of
+from rgbt_tracking.tracking.scene.sensor_noise import SensorNoise
 from rgbt_tracking.tracking.track import Health
 from rgbt_tracking.tracking.window import brightness
 
@@ -46,7 +47,8 @@ class View:
     health: Health
     taken: float  # when this picture first appeared, in seconds
     is_new: bool
-    is_restless: bool  # its frames differ all over, so an exact repeat is no still scene
+    is_restless: bool  # it differed all over from the frame before
+    has_noise: bool  # the camera has shown sensor noise, so an exact repeat is no still scene
     exposure: Exposure
 
     @cached_property
@@ -66,6 +68,7 @@ class CameraWatch:
         self._time = math.nan
         self._checksum: int | None = None
         self._levels: list[float] | None = None
+        self._noise = SensorNoise()
 
     def look(self, image: Image, time: float) -> View:
         last, same_frame = self._view, abs(time - self._time) < SAME_TIME
@@ -84,7 +87,12 @@ class CameraWatch:
         levels = np.sort(thumbnail[::2, ::2], axis=None)[_QUANTILES].tolist()
         health = self._health(image, levels, upset)
         exposure = self._exposure_change(levels) if health is Health.OK else Exposure()
-        self._view = View(image, thumbnail, health, time, True, changed > RESTLESS_SHARE, exposure)
+        if last is not None and upset < CALM * (levels[-1] - levels[0]):
+            self._noise.observe(thumbnail - last.thumbnail, changed)
+        restless = changed > RESTLESS_SHARE
+        self._view = View(
+            image, thumbnail, health, time, True, restless, self._noise.seen, exposure
+        )
         return self._view
 
     def _repeats(self, image: Image) -> bool:

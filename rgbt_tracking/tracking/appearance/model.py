@@ -11,13 +11,13 @@ import numpy as np
 from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.peaks import around, highest, highest_elsewhere, refined
-from rgbt_tracking.tracking import outline
-from rgbt_tracking.tracking.cameras import Cameras
+from rgbt_tracking.tracking.appearance import gradient_template
+from rgbt_tracking.tracking.appearance.cameras import Cameras
+from rgbt_tracking.tracking.appearance.modality import ModalityModel
+from rgbt_tracking.tracking.appearance.reliability import Evidence
 from rgbt_tracking.tracking.region import Region, crop, side
-from rgbt_tracking.tracking.reliability import Evidence
-from rgbt_tracking.tracking.scene_watch import Moment
+from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.settings import TrackingSettings
-from rgbt_tracking.tracking.sight import Sight
 from rgbt_tracking.tracking.track import Health
 
 LIKELIHOOD_SHARE = 0.4  # beside the algorithm's score
@@ -45,74 +45,80 @@ class Appearance:
     def __init__(self, algorithm: Algorithm, anchor: Camera, settings: TrackingSettings) -> None:
         self.algorithm = algorithm
         self.cameras = Cameras(anchor, settings)
-        self._settings = settings
 
-    def learn(self, moment: Moment, center: complex, size: complex) -> tuple[complex, complex]:
+    def learn(self, frame: FrameContext, center: complex, size: complex) -> tuple[complex, complex]:
         """Learn the target in this box. Returns how much the box should grow and move, in boxes."""
         cameras, detail = self.cameras, self.algorithm.detail
         region = Region.search_window(center, size)
         windows: list[Window | None] = [None] * len(Camera)
         spill = lean = 0j
         for camera, health in zip(Camera, cameras.health):
-            first = camera not in cameras.sights
+            first = camera not in cameras.modalities
             if health in (Health.ABSENT, Health.MISALIGNED) or not (first or health is Health.OK):
                 continue
-            if first and moment.ages[camera] < -AHEAD and camera is not cameras.anchor:
+            if first and frame.ages[camera] < -AHEAD and camera is not cameras.anchor:
                 continue  # the box belongs to an earlier moment than this camera's first image
-            pixels = cameras.cut(moment, camera, region, detail)
+            pixels = cameras.cut(frame, camera, region, detail)
             if first:
                 self.algorithm.forget(camera)
-                cameras.sights[camera] = Sight(camera, pixels, region, detail)
+                cameras.modalities[camera] = ModalityModel(camera, pixels, region, detail)
             cameras.proven[camera] = health is Health.OK
-            windows[camera] = cameras.sights[camera].learn(pixels, region)
-            lean += cameras.weights[camera] * cameras.sights[camera].lean
-            spill += cameras.weights[camera] * cameras.sights[camera].spill
+            windows[camera] = cameras.modalities[camera].learn(pixels, region)
+            lean += cameras.weights[camera] * cameras.modalities[camera].lean
+            spill += cameras.weights[camera] * cameras.modalities[camera].spill
         if any(window is not None for window in windows):
             self.algorithm.learn(windows, cameras.weights)
-        return (spill, lean) if self._settings.likelihood else (0j, 0j)
+        return (spill, lean) if self.cameras.settings.likelihood else (0j, 0j)
 
-    def glance(self, moment: Moment, center: complex, size: complex) -> tuple[complex, float]:
+    def glance(self, frame: FrameContext, center: complex, size: complex) -> tuple[complex, float]:
         """The algorithm's best box close to `center`, and its likeness: far quicker than `find`."""
         cameras, region = self.cameras, Region(center, size, GLANCE, GLANCE)
         weighty = [camera for camera in cameras.consulted if cameras.weights[camera] > NEGLIGIBLE]
-        scores = self.algorithm.score(self._windows(moment, region, weighty), cameras.weights)
+        scores = self.algorithm.score(self._windows(frame, region, weighty), cameras.weights)
         row, column = highest(scores.fused)
         if max(abs(row - GLANCE), abs(column - GLANCE)) == GLANCE:
             return center, 0.0
         likeness = sum(
             cameras.weights[camera]
-            * cameras.sights[camera].reliability.quick_likeness(own.item(row, column))
+            * cameras.modalities[camera].reliability.quick_likeness(own.item(row, column))
             for camera, own in zip(Camera, scores.by_camera)
             if own is not None
         )
         return region.center_of(*refined(scores.fused, row, column)), likeness
 
-    def _windows(self, moment: Moment, region: Region, wanted: list[Camera]) -> list[Window | None]:
+    def _windows(
+        self, frame: FrameContext, region: Region, wanted: list[Camera]
+    ) -> list[Window | None]:
         cameras, detail = self.cameras, self.algorithm.detail
         return [
-            cameras.sights[camera].tone.apply(cameras.cut(moment, camera, region, detail))
+            cameras.modalities[camera].normalizer.apply(cameras.cut(frame, camera, region, detail))
             if camera in wanted
             else None
             for camera in Camera
         ]
 
-    def find(self, moment: Moment, center: complex, size: complex, doubt: float) -> Sighting:
+    def find(self, frame: FrameContext, center: complex, size: complex, doubt: float) -> Sighting:
         """Look around `center`, favouring boxes within `doubt` target sides of it."""
         cameras, region = self.cameras, Region.search_window(center, size)
-        sights = {camera: cameras.sights[camera] for camera in cameras.consulted}
-        windows = self._windows(moment, region, cameras.consulted)
-        cells = {c: sights[c].cells(w) for c, w in zip(Camera, windows) if w is not None}
-        likely = {camera: sights[camera].box_likelihoods(cells[camera]) for camera in sights}
+        modalities = {camera: cameras.modalities[camera] for camera in cameras.consulted}
+        windows = self._windows(frame, region, cameras.consulted)
+        cells = {c: modalities[c].cells(w) for c, w in zip(Camera, windows) if w is not None}
+        likely = {
+            camera: modalities[camera].box_likelihoods(cells[camera]) for camera in modalities
+        }
         scores = self.algorithm.score(windows, cameras.weights)
         total = scores.fused
-        if self._settings.likelihood:
-            for camera in sights:
+        if self.cameras.settings.likelihood:
+            for camera in modalities:
                 total = total + (LIKELIHOOD_SHARE * cameras.weights[camera]) * likely[camera]
         row, column = highest(total - _remoteness(region, doubt))
 
-        crops = {camera: crop(cells[camera], row, column, outline.MARGIN) for camera in sights}
-        evidence, matches = {}, outline.NO_MATCH
-        for camera, sight in sights.items():
+        crops = {
+            camera: crop(cells[camera], row, column, gradient_template.MARGIN)
+            for camera in modalities
+        }
+        evidence, matches = {}, gradient_template.NO_MATCH
+        for camera, sight in modalities.items():
             match, weight = sight.outline.match(crops[camera]), cameras.weights[camera]
             own = scores.by_camera[camera]
             assert own is not None
@@ -120,15 +126,15 @@ class Appearance:
                 own, row, column, float(match.max()), likely[camera].item(row, column)
             )
             evidence[camera], matches = said, matches + weight * match
-        likeness = cameras.likeness(moment, evidence)
-        for camera, sight in sights.items():
-            if self._settings.look_alikes and moment.health[camera] is Health.OK:
+        likeness = cameras.likeness(frame, evidence)
+        for camera, sight in modalities.items():
+            if self.cameras.settings.look_alikes and frame.health[camera] is Health.OK:
                 likeness -= sight.wrong_hue(crops[camera], evidence[camera])
-        shift, growth = outline.best_fit(matches)
+        shift, growth = gradient_template.best_fit(matches)
         peak = region.center_of(*refined(total, row, column))
         fitted = region.center_of(row + shift.imag, column + shift.real)
         found = fitted + self.algorithm.precision * (peak - fitted)
-        if not (0 < found.real < moment.size[0] and 0 < found.imag < moment.size[1]):
+        if not (0 < found.real < frame.size[0] and 0 < found.imag < frame.size[1]):
             likeness = 0.0
         return Sighting(
             found,

@@ -1,0 +1,1 @@
+"""Decides which candidate is the target, from numbers alone."""

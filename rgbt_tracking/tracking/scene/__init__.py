@@ -1,0 +1,1 @@
+"""What a frame pair says as a whole: camera health, exposure and camera motion."""
