@@ -13,8 +13,9 @@ from rgbt_tracking.errors import InputError
 
 Boxes = NDArray[np.float64]  # x, y, w, h along the last axis
 
+BOX_HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"])
 _SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
-_HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"])
+_DECIMAL_COMMA = re.compile(r"\d,\d+[;\t]|[;\t]-?\d+,\d")
 _LARGEST = 1e9
 
 
@@ -31,7 +32,7 @@ def split_fields(line: str) -> list[str]:
 
 
 def read_rows(
-    path: Path, widths: tuple[int, ...], headers: Sequence[list[str]] = _HEADERS
+    path: Path, widths: tuple[int, ...], headers: Sequence[list[str]] = BOX_HEADERS
 ) -> NDArray[np.float64]:
     """The file's rows, all of one of these widths. `nan` is kept."""
     rows: list[list[float]] = []
@@ -47,7 +48,12 @@ def read_rows(
             row = []
         if len(row) not in widths or any(abs(value) > _LARGEST for value in row):
             wanted = " or ".join(map(str, widths))
-            raise InputError(f"{path}, line {number}: expected {wanted} numbers, not {line[:60]!r}")
+            problem = f"{path}, line {number}: expected {wanted} numbers, not {line[:60]!r}"
+            if _DECIMAL_COMMA.search(line):
+                problem += "; write decimals with a point"
+            elif not rows and not row and len(headers[0]) in widths:
+                problem += f"; a header must read {','.join(headers[0])}"
+            raise InputError(problem)
         widths = (len(row),)
         rows.append(row)
     if not rows:
