@@ -12,6 +12,7 @@ class Convention:
     pixels: float = 20  # the centre error at which precision is quoted
     strictly_under: bool = False  # an error of exactly `pixels` misses
     pooled: bool = False  # average over all frames, not over sequences
+    states_by_run: bool = False  # each run weighs the same in the shares of TRACKING
     trapezoid: bool = False  # success is the curve's area, not the mean of its 21 points
     whole_pixels: bool = True  # boxes are rounded
     counts_absent: bool = True  # a frame without the target is a miss, rather than left out
@@ -23,6 +24,7 @@ class Convention:
 
 CONVENTIONS = {
     layouts.CLIP: Convention(whole_pixels=False, counts_absent=False),
+    layouts.CROWD: Convention(whole_pixels=False, counts_absent=False, states_by_run=True),
     layouts.GTOT: Convention(pixels=5, strictly_under=True, pooled=True, trapezoid=True),
     layouts.RGBT234: Convention(),
     layouts.RGBT210: Convention(first_is_truth=True),

@@ -8,10 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.evaluation.playback import Playback, detections_at
 from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.labels import Boxes, present
-from rgbt_tracking.recordings.layouts import Layout, entries_of, layout_of
+from rgbt_tracking.recordings.labels import Boxes, labelled, present, read_boxes
+from rgbt_tracking.recordings.layouts import CROWD, Layout, entries_of, layout_of
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
@@ -23,9 +26,23 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LabelledClip:
+    """One target's labels. The people of a crowd are one each, and share a playback."""
+
     name: str  # unique among those found
-    clip: Clip
+    playback: Playback
     labels: Boxes  # label files x frames x 4
+
+    @property
+    def clip(self) -> Clip:
+        return self.playback.clip
+
+    @property
+    def span(self) -> range:
+        """The frames to run over: all, or those in which a person of a crowd is labelled."""
+        if self.clip.layout != CROWD:
+            return range(len(self.clip))
+        known = np.flatnonzero(labelled(self.start_labels))
+        return range(known[0], known[-1] + 1)
 
     @property
     def start_labels(self) -> Boxes:
@@ -38,8 +55,13 @@ def find_clips(
     thermal: ThermalSettings | None = None,
     camera: Camera | None = None,
     layout: Layout | None = None,
+    detection_rate: float | None = None,
+    shared: bool = False,
 ) -> list[LabelledClip]:
-    """Each path is a clip, or has clips below it. With a `camera`, those that have it."""
+    """Each path is a clip, or has clips below it. With a `camera`, those that have it.
+
+    `shared` holds decoded frames for the next pass, as is always done for a crowd.
+    """
     folders: dict[Path, Path] = {}
     for path in paths:
         if not path.is_dir():
@@ -49,19 +71,45 @@ def find_clips(
             raise InputError(f"{path} holds no labelled clip or data set's sequence")
         folders |= {folder.resolve(): folder for folder in found}
 
-    clips = []
+    clips: list[LabelledClip] = []
     for name, folder in zip(_unique_names(list(folders)), folders.values(), strict=True):
         clip = Clip(folder, thermal, layout=layout)
         if camera is not None and camera not in clip.cameras:
             continue
         if camera is not None:
             clip = Clip(folder, thermal, Selection(camera), layout)
-        clips.append(LabelledClip(name, clip, clip.labels()))
-        if not present(clips[-1].start_labels).any():
-            raise InputError(f"{folder}: no label has a box to start on")
+        detections = detections_at(clip, detection_rate) if detection_rate else {}
+        playback = Playback(clip, detections, shared or clip.layout == CROWD)
+        if clip.layout == CROWD:
+            clips += _people(name, playback)
+        else:
+            clips.append(_with_a_box(LabelledClip(name, playback, clip.labels()), folder))
     if not clips:
         raise InputError("none of the clips has that camera")
+    name, uses = Counter(each.name for each in clips).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"a person of a crowd would share the name {name}; rename one")
     return clips
+
+
+def _people(name: str, playback: Playback) -> Iterator[LabelledClip]:
+    clip = playback.clip
+    folder = entries_of(clip.path)[CROWD.labels[0]]
+    entries = entries_of(folder) if folder.is_dir() else {}
+    files = [path for entry, path in entries.items() if entry.endswith(".txt")]
+    if not files:
+        raise InputError(f"{folder} should be a folder with a label file, ID.txt, for each person")
+    for path in files:
+        boxes = read_boxes(path)
+        if len(boxes) != len(clip):
+            raise InputError(f"{path} has {len(boxes)} rows, but the video has {len(clip)} frames")
+        yield _with_a_box(LabelledClip(f"{name}_{path.stem}", playback, boxes[None]), path)
+
+
+def _with_a_box(source: LabelledClip, path: Path) -> LabelledClip:
+    if not present(source.start_labels).any():
+        raise InputError(f"{path}: no label has a box to start on")
+    return source
 
 
 def _labelled_folders(folder: Path, layout: Layout | None, depth: int) -> Iterator[Path]:

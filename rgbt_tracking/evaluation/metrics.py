@@ -89,7 +89,7 @@ def compare(
 
 
 def score(runs: Sequence[Comparison], convention: Convention, states: bool = True) -> Score | None:
-    """The runs together; None if none of their frames counts. States are pooled over frames."""
+    """The runs together; None if none of their frames counts."""
     counted = [run.where(run.labelled if convention.counts_absent else run.present) for run in runs]
     counted = [run for run in counted if len(run.overlap)]
     if not counted:
@@ -107,6 +107,14 @@ def score(runs: Sequence[Comparison], convention: Convention, states: bool = Tru
     tracking = np.concatenate([run.tracking for run in known])
     on_target = np.concatenate([run.overlap > ON_TARGET for run in known])
     absent = np.concatenate([~run.present for run in known])
+    sizes = [len(run.overlap) for run in known]
+    weights = 1 / np.repeat(sizes, sizes) if convention.states_by_run else np.ones(len(tracking))
+
+    def share(hits: Flags, among: Flags) -> float | None:
+        if not (states and among.any()):
+            return None
+        return float(np.average(hits[among], weights=weights[among]))
+
     return Score(
         frames=sum(lengths),
         success=float(
@@ -115,10 +123,10 @@ def score(runs: Sequence[Comparison], convention: Convention, states: bool = Tru
         precision=float(np.interp(convention.pixels, distances(convention), precision)),
         normalized_precision=float(relative[_QUOTED]),
         half_overlap=float(np.interp(0.5, OVERLAPS, success)),
-        center_error=_mean(np.array(mean_errors)),
-        tracking_on_target=_mean(on_target[tracking]) if states else None,
-        on_target_tracking=_mean(tracking[on_target]) if states else None,
-        absent_tracking=_mean(tracking[absent]) if states else None,
+        center_error=float(np.mean(mean_errors)) if mean_errors else None,
+        tracking_on_target=share(on_target, tracking),
+        on_target_tracking=share(tracking, on_target),
+        absent_tracking=share(tracking, absent),
         success_curve=success.tolist(),
         precision_curve=precision.tolist(),
     )
@@ -133,7 +141,3 @@ def _curves(run: Comparison, convention: Convention) -> Values:
         (run.relative_error <= _RELATIVE_ERRORS[:, None]) | run.excused,
     )
     return np.concatenate([each.mean(axis=1) for each in hits])
-
-
-def _mean(values: Values | Flags) -> float | None:
-    return float(values.mean()) if len(values) else None

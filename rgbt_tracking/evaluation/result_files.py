@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.evaluation.runs import Outcome, Run
+from rgbt_tracking.evaluation.episode import Outcome
+from rgbt_tracking.evaluation.runs import Run
 from rgbt_tracking.recordings.labels import labelled, read_rows
 from rgbt_tracking.recordings.layouts import entries_of
 from rgbt_tracking.recordings.output import whole_file
@@ -16,7 +17,7 @@ DECIMALS = 3
 
 
 def write_result(path: Path, run: Run, outcome: Outcome) -> None:
-    """Frames before the first label get zeros."""
+    """Frames outside the run get zeros."""
     boxes = np.zeros((len(run.source.clip), 4))
     boxes[run.frames] = outcome.boxes
     with whole_file(path) as draft:

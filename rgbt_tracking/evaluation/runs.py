@@ -7,6 +7,7 @@ import logging
 import multiprocessing
 import signal
 import time
+from collections import defaultdict
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -16,8 +17,8 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.dataset import LabelledClip
-from rgbt_tracking.evaluation.metrics import Flags
-from rgbt_tracking.recordings.labels import Boxes, present
+from rgbt_tracking.evaluation.episode import Episode, Outcome
+from rgbt_tracking.recordings.labels import present
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.tracking.tracker import MultiTracker
@@ -25,42 +26,52 @@ from rgbt_tracking.tracking.tracker import MultiTracker
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Run:
-    source: LabelledClip
+@dataclass(frozen=True, eq=False)
+class Run(Episode):
     frames: range
     plain: bool = True  # forward through every frame from the first box, as the field runs it
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A tracker's answer for each of a run's frames. Result files have boxes alone."""
-
-    boxes: Boxes
-    tracking: Flags | None = None
-    cpu_seconds: float | None = None
-
-
 def plan_runs(
-    source: LabelledClip, starts: int = 1, backward: bool = False, steps: Sequence[int] = (1,)
+    source: LabelledClip,
+    starts: int = 1,
+    backward: bool = False,
+    steps: Sequence[int] = (1,),
+    limit: int | None = None,
 ) -> list[Run]:
-    """Every combination of start, direction and step. Starts are spread over the labels."""
-    boxed = np.flatnonzero(present(source.start_labels)).tolist()
-    count = len(source.clip)
+    """Every combination of start, direction and step. Starts are spread over the labels.
+
+    With a `limit`, only that many of the first frames of the source's span are used.
+    """
+    span = source.span[:limit]
+    boxed = [each for each in np.flatnonzero(present(source.start_labels)).tolist() if each in span]
+    if not boxed:
+        return []
     ranges = []
     for step, sign, start in itertools.product(steps, (1, -1)[: 1 + backward], range(starts)):
         first = boxed[::sign][start * len(boxed) // starts]
-        ranges.append(range(first, count if sign > 0 else -1, sign * step))
-    return [Run(source, each, each == range(boxed[0], count)) for each in dict.fromkeys(ranges)]
+        ranges.append(range(first, span.stop if sign > 0 else span.start - 1, sign * step))
+    return [
+        Run(
+            source,
+            "run",
+            frames,
+            stamps=np.abs(np.subtract(frames, frames[0])) / source.clip.pair_rate,
+            truths=source.labels[:, frames],
+            first_box=source.start_labels[frames[0]],
+            plain=frames == range(boxed[0], span.stop),
+        )
+        for frames in dict.fromkeys(ranges)
+    ]
 
 
-def track(run: Run, settings: TrackerSettings) -> Outcome:
+def track(run: Episode, settings: TrackerSettings) -> Outcome:
     cv2.setNumThreads(1)
     tracker = MultiTracker(settings=run.source.clip.fit(settings))
-    box = run.source.start_labels[run.frames[0]]
+    box = run.first_box
     boxes, tracking = np.tile(box, (len(run.frames), 1)), np.zeros(len(run.frames), bool)
     seconds = 0.0
-    for index, pair in enumerate(run.source.clip.pairs(run.frames)):
+    for index, pair in enumerate(run.pairs()):
         began = time.thread_time()
         try:
             found = tracker.update(pair)[0] if index else tracker.start(pair, box)
@@ -73,11 +84,12 @@ def track(run: Run, settings: TrackerSettings) -> Outcome:
 
 
 def track_all(
-    runs: Sequence[Run], settings: TrackerSettings, jobs: int
+    runs: Sequence[Episode], settings: TrackerSettings, jobs: int
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Each run's index and outcome, as they finish."""
+    order = _longest_first(runs)
     if min(jobs, len(runs)) == 1:
-        yield from ((index, track(run, settings)) for index, run in enumerate(runs))
+        yield from ((index, track(runs[index], settings)) for index in order)
         return
     others = set(multiprocessing.active_children())
     # Forking a process in which OpenCV has started threads can deadlock.
@@ -86,8 +98,7 @@ def track_all(
             # Workers inherit this mask, so Ctrl-C is for us alone to answer.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             try:
-                longest_first = sorted(range(len(runs)), key=lambda index: -len(runs[index].frames))
-                futures = {pool.submit(track, runs[each], settings): each for each in longest_first}
+                futures = {pool.submit(track, runs[each], settings): each for each in order}
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             yield from ((futures[future], future.result()) for future in as_completed(futures))
@@ -97,3 +108,11 @@ def track_all(
             if isinstance(error, BrokenExecutor):
                 raise OSError("a worker died, perhaps short of memory; try fewer --jobs") from None
             raise
+
+
+def _longest_first(runs: Sequence[Episode]) -> list[int]:
+    """A clip's passes stay together, so that a process decodes a shared one only once."""
+    by_clip = defaultdict(list)
+    for index in sorted(range(len(runs)), key=lambda index: -len(runs[index].frames)):
+        by_clip[runs[index].source.playback].append(index)
+    return list(itertools.chain(*by_clip.values()))

@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
+from rgbt_tracking.evaluation.episode import Outcome
 from rgbt_tracking.evaluation.metrics import Comparison, Flags, Score, compare, score
-from rgbt_tracking.evaluation.runs import Outcome, Run
+from rgbt_tracking.evaluation.runs import Run
+from rgbt_tracking.evaluation.verdicts import Tally, Verdict, tally
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,14 @@ class Scoreboard:
     kinds: dict[str, Score]  # of run, where there are several
     runs: int
     cpu_ms: float | None  # per frame, without reading it
+    identity: dict[str, Tally] | None  # None if no trials were asked for
+    trials: Mapping[str, Verdict] | None
 
 
 def scoreboard(
-    results: Sequence[tuple[Run, Outcome]], attributes: Mapping[str, Mapping[str, Flags]]
+    results: Sequence[tuple[Run, Outcome]],
+    attributes: Mapping[str, Mapping[str, Flags]],
+    trials: Mapping[str, Verdict] | None = None,
 ) -> Scoreboard:
     """The runs share a layout. `attributes` holds each clip's marked frames, by its name."""
     convention = CONVENTIONS[results[0][0].source.clip.layout]
@@ -31,8 +37,7 @@ def scoreboard(
     marked: dict[str, list[Comparison]] = defaultdict(list)
     kinds: dict[str, list[Comparison]] = defaultdict(list)
     for run, outcome in results:
-        labels = run.source.labels[:, run.frames]
-        comparison = compare(outcome.boxes, labels, convention, outcome.tracking)
+        comparison = compare(outcome.boxes, run.truths, convention, outcome.tracking)
         clips[run.source.name].append(comparison)
         kinds[_kind(run)].append(comparison)
         for name, flags in attributes[run.source.name].items():
@@ -52,6 +57,8 @@ def scoreboard(
         scores(kinds) if len(kinds) > 1 else {},
         len(results),
         1000 * seconds / sum(len(run.frames) for run, _ in results) if seconds else None,
+        None if trials is None else tally(trials.values()),
+        trials,
     )
 
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import Score
 from rgbt_tracking.evaluation.scoreboard import Scoreboard
-from rgbt_tracking.recordings.layouts import Layout
+from rgbt_tracking.evaluation.verdicts import Tally
+from rgbt_tracking.recordings.layouts import CROWD, Layout
 
 Row = Sequence[str]
 
@@ -38,8 +39,9 @@ def table(layout: Layout, boards: Mapping[str, Scoreboard]) -> str:
     rows.append(["tracker", *header])
     rows += [[name, *_cells(each.overall, states)] for name, each in boards.items()]
     averaged = "frames" if convention.pooled else "runs"
+    targets = "people" if layout == CROWD else "clips"
     lines = [
-        f"{layout.name}: {len(board.clips)} clips, {board.runs} runs of {first}; "
+        f"{layout.name}: {len(board.clips)} {targets}, {board.runs} runs of {first}; "
         f"precision at {convention.pixels:g} px; averaged over {averaged}",
         "",
         *_aligned(rows),
@@ -51,7 +53,19 @@ def table(layout: Layout, boards: Mapping[str, Scoreboard]) -> str:
                 lines.append(f"{share:6.1%} {meaning}")
     if board.cpu_ms:
         lines.append(f"{board.cpu_ms:6.2f} ms of CPU time per frame")
+    if board.identity is not None:
+        lines += ["", *_identity(board.identity)]
     return "\n".join(lines)
+
+
+def _identity(tallies: Mapping[str, Tally]) -> list[str]:
+    rows = [
+        [kind, str(each.count), _share(each, "wrong"), _share(each, "back")]
+        for kind, each in tallies.items()
+    ]
+    if not rows:
+        return ["no identity trial fits these labels"]
+    return _aligned([["identity", "trials", "wrong", "back"], *rows])
 
 
 def _cells(score: Score, states: bool) -> list[str]:
@@ -65,7 +79,7 @@ def _cells(score: Score, states: bool) -> list[str]:
     ]
 
 
-def _share(score: Score | None, field: str) -> str:
+def _share(score: Score | Tally | None, field: str) -> str:
     value = getattr(score, field, None)
     return "-" if value is None else f"{value:.3f}"
 

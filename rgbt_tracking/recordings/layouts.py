@@ -26,12 +26,13 @@ class Layout:
 
 
 CLIP = Layout("clips", ("color", "thermal"), ("groundtruth.txt", "groundtruth_thermal.txt"))
+CROWD = Layout("crowd", CLIP.cameras, ("people",))  # a folder, with a label file for each person
 GTOT = Layout("GTOT", ("v", "i"), ("groundtruth_v.txt", "groundtruth_i.txt"), corners=True)
 RGBT234 = Layout("RGBT234", ("visible", "infrared"), ("visible.txt", "infrared.txt"))
 RGBT210 = Layout("RGBT210", ("visible", "infrared"), ("init.txt",))
 LASHER = Layout("LasHeR", ("visible", "infrared"), ("init.txt",))
 VTUAV = Layout("VTUAV", ("rgb", "ir"), ("rgb.txt", "ir.txt"), label_step=10)
-LAYOUTS = {each.name.lower(): each for each in (CLIP, GTOT, RGBT234, RGBT210, LASHER, VTUAV)}
+LAYOUTS = {each.name.lower(): each for each in (CLIP, CROWD, GTOT, RGBT234, RGBT210, LASHER, VTUAV)}
 
 
 def entries_of(folder: Path) -> dict[str, Path]:
