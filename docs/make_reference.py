@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from rgbt_tracking.guidance.detections import DetectionSettings
+from rgbt_tracking.acquisition.detections import DetectionSettings
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings, WatchdogSettings
 from rgbt_tracking.pipeline.settings import PipelineSettings
 

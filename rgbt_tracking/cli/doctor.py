@@ -10,10 +10,10 @@ import cv2
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.pipeline.examination import Examination
+from rgbt_tracking.pipeline.findings import Finding, Level, figures
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.recordings.replay import feed
 from rgbt_tracking.rig.decoding import Decoder
-from rgbt_tracking.rig.findings import Finding, Level, figures
 from rgbt_tracking.rig.frame import Frame
 
 LIVE_SECONDS = 5.0

@@ -19,6 +19,7 @@ from rgbt_tracking.display.choose_box import choose_box
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
+from rgbt_tracking.pipeline.findings import findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -29,7 +30,6 @@ from rgbt_tracking.recordings.replay import from_first_frame, replay
 from rgbt_tracking.recordings.track_bag import bag_writer
 from rgbt_tracking.recordings.track_csv import csv_writer
 from rgbt_tracking.recordings.video import video_writer
-from rgbt_tracking.rig.findings import findings
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from rclpy.node import Node
 
+from rgbt_tracking.acquisition.detections import Detection, DetectionMatcher, DetectionSettings
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.guidance.detections import Detection, DetectionMatcher, DetectionSettings
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE

@@ -11,14 +11,14 @@ from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.image_input import TYPES, ImageInput
 from rgbt_tracking.nodes.session import lone_node, spin
+from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.pipeline.examination import Examination
+from rgbt_tracking.pipeline.findings import LOST_FRAMES_FIX, TOPICS, Finding, Level
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.recordings.topics import camera_topics, info_topic
 from rgbt_tracking.rig.decoding import Decoder
-from rgbt_tracking.rig.findings import LOST_FRAMES_FIX, TOPICS, Finding, Level
 from rgbt_tracking.rig.pair import Camera
 
 DISCOVERY_SECONDS = 1.5, 5.0  # at least, and at most

@@ -10,12 +10,12 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.diagnostics import Diagnostics
-from rgbt_tracking.nodes.geometry_inputs import GeometryInputs
-from rgbt_tracking.nodes.intake import Intake
-from rgbt_tracking.nodes.outputs import Outputs
 from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.requests import Requests
+from rgbt_tracking.nodes.tracker.diagnostics import Diagnostics
+from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
+from rgbt_tracking.nodes.tracker.intake import Intake
+from rgbt_tracking.nodes.tracker.outputs import Outputs
+from rgbt_tracking.nodes.tracker.requests import Requests
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings

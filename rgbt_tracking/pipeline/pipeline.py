@@ -16,9 +16,9 @@ from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.matching import Paired
 from rgbt_tracking.rig.pair import Camera, Image, Pair
-from rgbt_tracking.rig.pairing import Pairer
+from rgbt_tracking.rig.timing.matching import Paired
+from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.tracker import MultiTracker
 

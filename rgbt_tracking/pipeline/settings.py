@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from rgbt_tracking.pipeline.history import HistorySettings
-from rgbt_tracking.rig.clock import ClockSettings
 from rgbt_tracking.rig.pixels import ThermalSettings
+from rgbt_tracking.rig.timing.clock import ClockSettings
 from rgbt_tracking.settings import setting
 from rgbt_tracking.tracking.settings import TrackerSettings
 

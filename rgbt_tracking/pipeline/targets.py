@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from rgbt_tracking.acquisition.point_box import box_around
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.guidance.point_box import box_around
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.tracking.settings import TrackerSettings

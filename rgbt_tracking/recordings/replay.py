@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.recording import Event, Info
-from rgbt_tracking.rig.clock import LONGEST_DELIVERY_NS
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.matching import GRACE_NS
 from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.timing.clock import LONGEST_DELIVERY_NS
+from rgbt_tracking.rig.timing.matching import GRACE_NS
 
 
 def replay(events: Iterable[Event], pipeline: Pipeline) -> Iterator[tuple[Report, float]]:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.pairing import Pairer
-from rgbt_tracking.rig.stream import HISTORY_FRAMES
+from rgbt_tracking.rig.timing.pairing import Pairer
+from rgbt_tracking.rig.timing.stream import HISTORY_FRAMES
 from rigs import EPOCH, arriving, color_frames, paired, thermal_frames
 
 

@@ -11,8 +11,8 @@ import cv2
 
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
-from rgbt_tracking.rig.pairing import Pairer
 from rgbt_tracking.rig.pixels import readable
+from rgbt_tracking.rig.timing.pairing import Pairer
 
 MOST_SAMPLES = 40
 LONGEST_SIDE = 1024

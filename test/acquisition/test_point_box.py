@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from clicking import click_overlap
 
+from rgbt_tracking.acquisition.point_box import box_around
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.guidance.point_box import box_around
 from rgbt_tracking.recordings.clip import Clip
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pair import Camera, Pair

@@ -9,11 +9,11 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from rgbt_tracking.nodes.geometry_inputs import GeometryInputs
-from rgbt_tracking.nodes.intake import Intake
 from rgbt_tracking.nodes.qos import advertise
+from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
+from rgbt_tracking.nodes.tracker.intake import Intake
+from rgbt_tracking.pipeline.findings import Finding, Level, figures, findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
-from rgbt_tracking.rig.findings import Finding, Level, figures, findings
 from rgbt_tracking.rig.pair import Camera
 
 FEW_FRAMES = 30  # so many may be lost, or go unpaired, with nothing wrong

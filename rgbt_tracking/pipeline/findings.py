@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from rgbt_tracking.rig.clock import Basis
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, size_of
-from rgbt_tracking.rig.pairing import Pairer
 from rgbt_tracking.rig.registration import Registration
+from rgbt_tracking.rig.timing.clock import Basis
+from rgbt_tracking.rig.timing.pairing import Pairer
 
 SILENCE = 0.5  # s
 SLOW_RATE = 5.0  # Hz

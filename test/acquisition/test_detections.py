@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from rgbt_tracking.acquisition.detections import Detection, DetectionMatcher, DetectionSettings
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.detections import Detection, DetectionMatcher, DetectionSettings
 from rgbt_tracking.tracking.track import State
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 from collections import deque
 
-from rgbt_tracking.rig.clock import Clock, ClockSettings
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.matching import Matcher, Paired
 from rgbt_tracking.rig.registration import Registration
-from rgbt_tracking.rig.stream import Timed
-from rgbt_tracking.rig.traffic import Traffic
+from rgbt_tracking.rig.timing.clock import Clock, ClockSettings
+from rgbt_tracking.rig.timing.matching import Matcher, Paired
+from rgbt_tracking.rig.timing.stream import Timed
+from rgbt_tracking.rig.timing.traffic import Traffic
 
 FRAMES_TO_CONFIRM_A_JUMP = 3
 

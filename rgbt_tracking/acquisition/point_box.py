@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from rgbt_tracking.acquisition.objectness import Corners, Floats, contrasts
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.guidance.objectness import Corners, Floats, contrasts
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
 from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.rig.registration import Registration

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rgbt_tracking.rig.clock import Clock
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.rig.stream import Stream, Timed
+from rgbt_tracking.rig.timing.clock import Clock
+from rgbt_tracking.rig.timing.stream import Stream, Timed
 
 GRACE_NS = 500 * 10**6  # how long the first camera waits for the second to start
 DOUBT_NS = 1700 * 10**6  # how long the first pair waits for a doubtful clock to be measured

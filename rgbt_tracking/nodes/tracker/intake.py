@@ -13,7 +13,7 @@ from sensor_msgs.msg import CompressedImage
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.image_input import Arrival, ImageInput
-from rgbt_tracking.nodes.sync import Synchronizer
+from rgbt_tracking.nodes.tracker.sync import Synchronizer
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings

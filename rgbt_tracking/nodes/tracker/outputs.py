@@ -9,9 +9,9 @@ from visualization_msgs.msg import MarkerArray
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.image_output import ImageOutput
-from rgbt_tracking.nodes.markers import markers
 from rgbt_tracking.nodes.messages import make_message
 from rgbt_tracking.nodes.qos import advertise
+from rgbt_tracking.nodes.tracker.markers import markers
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.track_messages import track_array
 from rgbt_tracking.tracking.tracker import MultiTracker

@@ -1,0 +1,1 @@
+"""Choosing a target: from a point, or from a detector's boxes."""
