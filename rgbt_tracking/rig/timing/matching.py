@@ -18,19 +18,24 @@ SAME_MOMENT_NS = 2 * 10**6
 
 @dataclass(frozen=True)
 class Paired:
-    """A pair to track. `stamp_ns` is the output's, and `frames` are indexed by `Camera`."""
+    """A pair to track. `stamp_ns` is the output's, and `frames` are indexed by `Camera`.
+
+    `pair.stamp` is elapsed time: it leaves out the steps that the cameras' clocks have made.
+    """
 
     pair: Pair
     stamp_ns: int
     frames: tuple[Frame | None, Frame | None]
     jumped_back: bool = False
+    driver: Camera = Camera.COLOR
 
     @classmethod
     def of(cls, driver: Frame, time_ns: int, other: Frame | None, lag_ns: int = 0) -> Paired:
         image, stamp, lag = other.image if other else None, time_ns / 1e9, lag_ns / 1e9
         if driver.camera == Camera.COLOR:
             return cls(Pair(driver.image, image, stamp, 0.0, lag), driver.stamp_ns, (driver, other))
-        return cls(Pair(image, driver.image, stamp, lag, 0.0), max(time_ns, 0), (other, driver))
+        pair = Pair(image, driver.image, stamp, lag, 0.0)
+        return cls(pair, max(time_ns, 0), (other, driver), driver=Camera.THERMAL)
 
 
 class Matcher:

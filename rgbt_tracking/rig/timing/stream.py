@@ -14,10 +14,11 @@ HISTORY_BYTES = 128 * 2**20
 
 @dataclass(frozen=True)
 class Timed:
-    """A frame and its time on its own camera's clock: the stamp, unless the camera sets none."""
+    """A frame and its time on its own camera's timeline, or by arrival if it is `unstamped`."""
 
     frame: Frame
     time_ns: int
+    unstamped: bool = False
 
 
 class Stream:
@@ -33,14 +34,14 @@ class Stream:
     def newest(self) -> Timed:
         return self.frames[-1]
 
-    def time_of(self, frame: Frame) -> int:
+    def timed(self, frame: Frame, time_ns: int) -> Timed:
         """A stamp that has never advanced is no clock, so arrival times stand in for it."""
         if not self.frames or frame.stamp_ns != self.newest.frame.stamp_ns:
-            return frame.stamp_ns
+            return Timed(frame, time_ns)
         if self.gaps and not self.unstamped and frame.stamp_ns:
-            return frame.stamp_ns
+            return Timed(frame, time_ns)
         waited_ns = round((frame.received - self.newest.frame.received) * 1e9)
-        return self.newest.time_ns + max(waited_ns, 10**5)
+        return Timed(frame, self.newest.time_ns + max(waited_ns, 10**5), unstamped=True)
 
     def append(self, timed: Timed) -> float:
         """Returns how long this frame shows the camera to have run; a pause doesn't count."""
@@ -50,7 +51,7 @@ class Stream:
             self.period_ns = statistics.median_low(self.gaps)
             ran_ns = min(self.gaps[-1], 2 * self.period_ns)
         self.frames.append(timed)
-        self.unstamped = timed.time_ns != timed.frame.stamp_ns
+        self.unstamped = timed.unstamped
         self.quiet_ns = 0.0
         room = min(HISTORY_FRAMES, max(2, HISTORY_BYTES // timed.frame.image.nbytes))
         while len(self.frames) > room:
