@@ -32,6 +32,21 @@ def contrasts(window: Floats, boxes: Corners) -> Floats:
     return np.array([ending, enclosed, _histogram_distance(window, boxes)])
 
 
+def side_differences(window: Floats) -> Floats:
+    """How unlike its middle each side is, in levels, of a window that is a box and half as much."""
+    side = len(window)
+    middle, rim = slice(side // 3, side - side // 3), side // 7
+    parts = (
+        window[middle, middle],
+        window[middle, :rim],
+        window[middle, -rim:],
+        window[:rim, middle],
+        window[-rim:, middle],
+    )
+    levels = np.array([np.percentile(part, (10, 50, 90), axis=(0, 1)) for part in parts])
+    return np.asarray(np.abs(levels[1:] - levels[0]).max(axis=(1, 2)))
+
+
 def _edges_ending(across: Floats, down: Floats, boxes: Corners) -> Floats:
     """A box around a mere part, such as a jacket, has edges that run on through its sides."""
     left, top, right, bottom = boxes

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbt_tracking.acquisition.objectness import Corners, Floats, contrasts
+from rgbt_tracking.acquisition.objectness import Corners, Floats, contrasts, side_differences
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
@@ -35,13 +36,36 @@ FINALISTS = 200
 # Log-odds, rounded from a logistic fit to labelled footage.
 CONTRAST_WEIGHTS = np.array([1.5, 4.5, 7.5])
 OFF_CENTER_COST, ASPECT_COST, SIZE_COST, TALL_BONUS = 20.0, 0.3, 0.8, 0.8
-MIN_CONTRAST = 1.0
+MIN_CONTRAST = 1.5  # of the likeliest box
+MIN_SIDE_DIFFERENCE = 20.0  # levels; on that footage, boxes that are right have more
+OTHER_MOMENT_COST = 1.0
 
 
 def box_around(
     point: tuple[float, float], pair: Pair, camera: Camera, registration: Registration
 ) -> Box:
     """The point and the box are in `camera`'s pixels; COLOR stands for the tracks' pixels."""
+    return clearest_box(point, [pair], camera, registration)[1]
+
+
+def clearest_box(
+    point: tuple[float, float], pairs: Sequence[Pair], camera: Camera, registration: Registration
+) -> tuple[int, Box]:
+    """For a point that was picked on one of `pairs`, most likely the first: which, and the box."""
+    grown = [
+        (found[0] - OTHER_MOMENT_COST * bool(index), index, found[1])
+        for index, pair in enumerate(pairs)
+        if (found := _grown(point, pair, camera, registration))
+    ]
+    if not grown:
+        raise InputError(f"nothing stands out at {point[0]:.0f},{point[1]:.0f}; give a box instead")
+    return max(grown)[1:]
+
+
+def _grown(
+    point: tuple[float, float], pair: Pair, camera: Camera, registration: Registration
+) -> tuple[float, Box] | None:
+    """The likeliest object's log-odds and box; None if it is not distinct."""
     size = (registration.thermal_size if camera == Camera.THERMAL else registration.size) or (0, 0)
     views = _views(point, pair, camera, registration)
     corners = _candidates()
@@ -58,10 +82,21 @@ def box_around(
         boxes.append(np.hstack([near, far - near])[fits])
         contrast.append((CONTRAST_WEIGHTS @ best)[fits])
         zoom *= ZOOM_STEP
-    candidates, scores = np.vstack(boxes), np.concatenate(contrast)
-    if scores.max(initial=0) < MIN_CONTRAST:
-        raise InputError(f"nothing stands out at {point[0]:.0f},{point[1]:.0f}; give a box instead")
-    return _consensus(candidates, scores + _prior(candidates, point, size))
+    candidates, contrasts_found = np.vstack(boxes), np.concatenate(contrast)
+    scores = contrasts_found + _prior(candidates, point, size)
+    if not len(scores) or contrasts_found[scores.argmax()] < MIN_CONTRAST:
+        return None
+    box = _consensus(candidates, scores)
+    return (float(scores.max()), box) if _is_bounded(box, views, size) else None
+
+
+def _is_bounded(box: Box, views: list[tuple[Image, NDArray[np.float64]]], size: Size) -> bool:
+    """Ground runs on through two sides of a box or more; an object through one at most."""
+    x, y, width, height = Box.around(*box.center, 1.5 * box.width, 1.5 * box.height)
+    to_pixels = np.array([[width / WINDOW, 0, x], [0, height / WINDOW, y], [0, 0, 1]])
+    sides = [side_differences(_window(image, to_image @ to_pixels)) for image, to_image in views]
+    at_edge = np.array([x < 0, x + width > size[0], y < 0, y + height > size[1]])
+    return bool((at_edge | (np.max(sides, axis=0) >= MIN_SIDE_DIFFERENCE)).sum() >= 3)
 
 
 def _views(
