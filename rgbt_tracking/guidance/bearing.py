@@ -28,6 +28,10 @@ class Bearing:
         up = distance * math.sin(self.elevation)
         return -level * math.sin(self.azimuth), -up, level * math.cos(self.azimuth)
 
+    def angle_to(self, other: Bearing) -> float:
+        chord = math.dist(self.point_at(1.0), other.point_at(1.0))
+        return 2 * math.asin(min(chord / 2, 1.0))
+
 
 def angles_of(x: float, y: float, z: float) -> tuple[float, float]:
     """Azimuth and elevation of a ray in the optical frame."""

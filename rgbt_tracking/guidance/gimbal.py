@@ -8,28 +8,57 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.guidance.direction import DELAYS, DirectionTrial, Fault
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, JointHistory, wrapped
-from rgbt_tracking.guidance.sight_line import SightLine
+from rgbt_tracking.guidance.sight_line import SightLine, aim_at
+from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.tracking.track import State
 
 STILL = (0.0, 0.0)
 MAX_AGE, MAX_AHEAD = 1.0, 0.1  # s between a track's stamp and the joints' clock
 LIMIT_GAIN = 3.0  # 1/s; gentle enough for a sluggish gimbal not to overshoot a limit
+_FAULTS = {
+    Fault.REVERSED: "turning the {axis} joint made the error grow; set {axis}.reversed to {other}",
+    Fault.DISOBEYS: "the {axis} joint moved as it was not commanded to; check {axis}.joint, and "
+    "that the controller takes pan, then tilt, in the directions of joint_states",
+    Fault.NO_EFFECT: "turning the {axis} joint did not move the target in the picture; "
+    "check {axis}.joint",
+}
 
 
 class GimbalController:
-    """`now` is seconds on a steady clock. Stamps are seconds on the senders'; 0 is unstamped."""
+    """`now` is seconds on the node's clock. Stamps are seconds on the senders'; 0 is unstamped."""
 
     def __init__(self, settings: GimbalSettings | None = None) -> None:
         self.settings = settings or GimbalSettings()
+        self.target_id = 0
         self.problem = ""  # why a target in sight is not followed
+        self.idle_because = "there is no primary"  # empty while the last command steered
         self._joints = JointHistory()
         self._line = SightLine()
-        self._target_id = 0
-        self._last_stamp = 0.0
+        self._sightings = Sightings()
+        self._trials = (DirectionTrial(), DirectionTrial())
+        self._state = State.LOST
         self._seen = -math.inf
+
+    @property
+    def fault(self) -> str:
+        """Why it will not steer again before the joints' settings, or the primary, change."""
+        axes = self.settings.pan, self.settings.tilt
+        for name, axis, trial in zip(("pan", "tilt"), axes, self._trials):
+            if trial.fault:
+                return _FAULTS[trial.fault].format(axis=name, other=str(not axis.reversed).lower())
+        return ""
+
+    def configure(self, settings: GimbalSettings) -> None:
+        if _wiring(settings) != _wiring(self.settings):
+            self._joints, self._line = JointHistory(), SightLine()
+            self._trials = (DirectionTrial(), DirectionTrial())
+        self.settings = settings
 
     def observe_joints(self, stamp: float, angles: Angles, now: float) -> None:
         self._joints.add(stamp or now, angles, now)
@@ -38,34 +67,63 @@ class GimbalController:
         self, stamp: float, target_id: int, state: State, bearing: Bearing | None, now: float
     ) -> None:
         """Take the primary's track. Having no primary counts as LOST."""
-        if state == State.LOST or target_id != self._target_id or self._stale(self._seen, now):
-            self._line.forget_target()
-        repeated = bool(stamp) and stamp == self._last_stamp
-        self._target_id, self._last_stamp, self.problem = target_id, stamp, ""
-        if state != State.TRACKING or repeated:
-            return
-        if bearing is None or not math.isfinite(bearing.azimuth + bearing.elevation):
-            self.problem = "the target has no bearing: give the tracker CameraInfo or field_of_view"
+        if target_id != self.target_id:
+            self._sightings = Sightings()
+            if self.fault:
+                self._line, self._trials = SightLine(), (DirectionTrial(), DirectionTrial())
+        unseen = self._stale(self._seen, now)
+        if state == State.LOST or target_id != self.target_id or unseen:
+            self._forget_target()
+        self.target_id, self._state, self.problem = target_id, state, ""
+        if self.fault:
+            self.problem = self.fault
+        elif not self._sightings.counts(stamp or now, state, bearing):
+            if state == State.TRACKING and bearing is None and unseen:
+                self.problem = (
+                    "the target has no bearing: give the tracker CameraInfo or field_of_view"
+                )
         elif self._stale(self._joints.received, now):
             self.problem = "no joint_states name both joints: see pan.joint and tilt.joint"
-        elif (taken := self._time_taken(stamp, now)) is not None:
+        elif bearing and (taken := self._time_taken(stamp, now)) is not None:
             self._sight(taken, bearing, now)
 
     def command(self, now: float) -> Angles:
         """Pan to the left and tilt upward, in rad/s."""
-        if self._line.stamp is None or self._stale(min(self._seen, self._joints.received), now):
+        self.idle_because = self._hindrance(now)
+        if self.idle_because:
             return STILL
         settings, stamp = self.settings, self._joints.stamp_at(now)
-        if not -MAX_AHEAD <= stamp - self._line.stamp <= MAX_AGE + settings.timeout:
-            return STILL  # the clock has jumped
         aims, rates = self._line.at(stamp)[0], self._line.at(stamp + settings.lag)[1]
+        axes = zip(aims, rates, self._joints.at(stamp), (settings.pan, settings.tilt), self._trials)
         pan, tilt = (
-            _limited(rate + settings.gain * wrapped(aim - angle), angle, axis)
-            for aim, rate, angle, axis in zip(
-                aims, rates, self._joints.at(stamp), (settings.pan, settings.tilt)
+            trial.limited(
+                _limited(rate + settings.gain * wrapped(aim - angle), angle, axis), angle, stamp
             )
+            for aim, rate, angle, axis, trial in axes
         )
-        return pan, tilt
+        self.idle_because = self.fault
+        return STILL if self.idle_because else (pan, tilt)
+
+    def _hindrance(self, now: float) -> str:
+        if self.fault:
+            return self.fault
+        if self._state == State.LOST:
+            return f"target {self.target_id} is lost" if self.target_id else "there is no primary"
+        if self._stale(self._joints.received, now):
+            return "joint_states fell silent"
+        if self._line.stamp is None or self._stale(self._seen, now):
+            return (
+                f"no sighting of target {self.target_id} has come for {self.settings.timeout:g} s"
+            )
+        age = self._joints.stamp_at(now) - self._line.stamp
+        return (
+            "" if -MAX_AHEAD <= age <= MAX_AGE + self.settings.timeout else "the clock has jumped"
+        )
+
+    def _forget_target(self) -> None:
+        self._line.forget_target()
+        for trial in self._trials:
+            trial.pause()
 
     def _stale(self, since: float, now: float) -> bool:
         return now - since > self.settings.timeout
@@ -73,9 +131,8 @@ class GimbalController:
     def _time_taken(self, stamp: float, now: float) -> float | None:
         """When the image was taken, on the joints' clock; None if their angles then are unknown."""
         present = self._joints.stamp_at(now)
-        taken = (
-            stamp if stamp and self.settings.use_stamps else present
-        ) - self.settings.camera_delay
+        taken = self._joints.time_of(stamp) if stamp and self.settings.use_stamps else present
+        taken -= self.settings.camera_delay
         if not -MAX_AHEAD <= present - taken <= MAX_AGE:
             self.problem = (
                 f"the stamps disagree: the tracks are {abs(present - taken):.1f} s "
@@ -87,10 +144,24 @@ class GimbalController:
 
     def _sight(self, taken: float, bearing: Bearing, now: float) -> None:
         if self._line.stamp is not None and taken < self._line.stamp - MAX_AGE:
-            self._line.forget_target()  # the clock has jumped back
+            self._forget_target()  # the clock has jumped back
         if self._line.stamp is None or taken > self._line.stamp:
             self._line.update(taken, bearing, self._joints, self.settings.agility)
             self._seen = now
+            if not all(trial.passed for trial in self._trials):
+                self._try_directions(taken, bearing)
+
+    def _try_directions(self, taken: float, bearing: Bearing) -> None:
+        angles = np.array([self._joints.at(taken - delay) for delay in DELAYS.tolist()])
+        tilt = self._joints.at(taken)[1]
+        errors = np.subtract(aim_at(bearing, (0.0, tilt)), (0.0, tilt))
+        for trial, error, turns in zip(self._trials, errors.tolist(), angles.T):
+            if not trial.passed:
+                trial.observe(taken, error, turns)
+
+
+def _wiring(settings: GimbalSettings) -> list[tuple[str, bool]]:
+    return [(axis.joint, axis.reversed) for axis in (settings.pan, settings.tilt)]
 
 
 def _limited(rate: float, angle: float, axis: AxisSettings) -> float:

@@ -11,7 +11,7 @@ from rgbt_tracking.settings import Settings, setting
 @dataclass(frozen=True)
 class AxisSettings(Settings):
     joint: str = setting(
-        "", "The joint's name. Empty finds the one named pan or yaw, and tilt or pitch."
+        "", "The joint's name. Empty finds a plain one, like `pan` or `gimbal_pitch_joint`."
     )
     reversed: bool = setting(
         False, "The joint counts to the right (pan) or downward (tilt), as do its commands."

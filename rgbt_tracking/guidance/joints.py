@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import bisect
 import math
+import re
 from collections import deque
 from collections.abc import Sequence
 
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
+from rgbt_tracking.rig.timing.timeline import Timeline
 
 Angles = tuple[float, float]  # pan to the left and tilt upward, or their rates
 
 SECONDS_KEPT = 2.0
 MOST_KEPT = 4000
 RATE_SPAN = 0.03  # s over which the newest rate is measured
+# Any other word may make it an arm's or a head's joint, which is not ours to guess at.
+_PLAIN_NAME = r"((gimbal|camera|ptu|ptz|pan_?tilt)_)*({})(_joint)?"
 
 
 def gimbal_angles(
@@ -21,8 +25,8 @@ def gimbal_angles(
 ) -> Angles | None:
     """From a JointState. None for one about other joints, since robots share the topic."""
     named = dict(zip(names, positions))
-    pan = _angle(named, settings.pan, ("pan", "yaw"))
-    tilt = _angle(named, settings.tilt, ("tilt", "pitch"))
+    pan = _angle(named, settings.pan, "pan|yaw")
+    tilt = _angle(named, settings.tilt, "tilt|pitch")
     return None if pan is None or tilt is None else (pan, tilt)
 
 
@@ -31,18 +35,12 @@ def joint_rates(rates: Angles, settings: GimbalSettings) -> Angles:
     return _signed(rates[0], settings.pan), _signed(rates[1], settings.tilt)
 
 
-def _angle(named: dict[str, float], axis: AxisSettings, words: tuple[str, ...]) -> float | None:
-    guesses = [name for name in named if any(word in _plain(name) for word in words)]
+def _angle(named: dict[str, float], axis: AxisSettings, words: str) -> float | None:
+    guesses = [name for name in named if re.fullmatch(_PLAIN_NAME.format(words), name.lower())]
     matches = [name for name in named if name == axis.joint] if axis.joint else guesses
     if len(matches) != 1 or not math.isfinite(named[matches[0]]):
         return None
     return _signed(named[matches[0]], axis)
-
-
-def _plain(name: str) -> str:
-    """Without the words that only look like a joint's: `pan_tilt_yaw_joint`, `panda_joint1`."""
-    name = name.lower().replace("panda", "")
-    return name.replace("pan_tilt_", "", 1).replace("pantilt_", "", 1)
 
 
 def _signed(value: float, axis: AxisSettings) -> float:
@@ -54,25 +52,33 @@ def wrapped(angle: float) -> float:
 
 
 class JointHistory:
-    """Angles by their stamps, whose clock is the one that the controller works in."""
+    """Angles by their stamps, less that clock's steps. The controller works in this time."""
 
     def __init__(self) -> None:
         self.received = -math.inf
+        self._timeline = Timeline()
         self._stamps: deque[float] = deque(maxlen=MOST_KEPT)
         self._angles: deque[Angles] = deque(maxlen=MOST_KEPT)
 
     def add(self, stamp: float, angles: Angles, received: float) -> None:
-        if self._stamps and stamp <= self._stamps[-1]:
-            if stamp > self._stamps[-1] - RATE_SPAN:
+        self._timeline.follow(round(stamp * 1e9), received)
+        if self._stamps and self.time_of(stamp) <= self._stamps[-1]:
+            if self.time_of(stamp) > self._stamps[-1] - RATE_SPAN:
                 return  # a repeat, or out of order
             self._stamps.clear()
             self._angles.clear()
+            self._timeline = Timeline()
+        stamp = self.time_of(stamp)
         self._stamps.append(stamp)
         self._angles.append(angles)
         self.received = received
         while self._stamps[0] < stamp - SECONDS_KEPT:
             self._stamps.popleft()
             self._angles.popleft()
+
+    def time_of(self, stamp: float) -> float:
+        """Also for an image's stamp from the same clock."""
+        return self._timeline.time_of(round(stamp * 1e9)) / 1e9
 
     def stamp_at(self, now: float) -> float:
         """What the joints' clock shows at `now` on the receiver's."""

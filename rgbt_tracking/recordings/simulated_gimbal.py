@@ -22,8 +22,7 @@ def swing(seconds: float) -> Angles:
 
 def angle_between(first: Angles, second: Angles) -> float:
     """In degrees."""
-    chord = math.dist(Bearing(*first).point_at(1.0), Bearing(*second).point_at(1.0))
-    return math.degrees(2 * math.asin(min(chord / 2, 1.0)))
+    return math.degrees(Bearing(*first).angle_to(Bearing(*second)))
 
 
 class SimulatedGimbal:

@@ -145,14 +145,17 @@ def test_any_input_gives_commands_within_the_limits(steps):
 @pytest.mark.parametrize(
     ("names", "angles"),
     [
-        (["wheel", "head_tilt_joint", "head_pan_joint"], (3, 2)),
+        (["wheel", "tilt_joint", "pan"], (3, 2)),
+        (["gimbal_j1", "shoulder_pan_joint", "wrist_pitch"], None),
+        (["gimbal_j1", "head_tilt_joint", "head_pan_joint"], None),
         (["gimbal_yaw", "gimbal_roll", "gimbal_pitch"], (1, 3)),
         (["pan_tilt_yaw_joint", "pan_tilt_pitch_joint", "panda_joint1"], (1, 2)),
         (["left_wheel", "right_wheel"], None),
-        (["shoulder_pan_joint", "head_pan", "head_tilt"], None),
+        (["shoulder_pan_joint", "pan", "tilt"], (2, 3)),
+        (["gimbal_yaw", "pan", "tilt"], None),
     ],
 )
-def test_joints_are_found_by_name_unless_it_is_ambiguous(names, angles):
+def test_only_plain_and_unambiguous_joint_names_are_guessed(names, angles):
     assert gimbal_angles(names, [1, 2, 3], GimbalSettings()) == angles
 
 
