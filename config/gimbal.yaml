@@ -2,13 +2,13 @@
 /**/gimbal_node:
   ros__parameters:
     pan:
-      joint: ""          # empty finds the one joint named pan or yaw
+      joint: ""          # empty finds a plain name: pan, yaw_joint, gimbal_yaw_joint
       reversed: false    # true if the joint counts to the right
       min_angle: -3.0    # rad
       max_angle: 3.0
       max_rate: 1.5      # rad/s
     tilt:
-      joint: ""          # empty finds the one joint named tilt or pitch
+      joint: ""          # empty finds a plain name: tilt, pitch_joint, gimbal_pitch_joint
       reversed: false    # true if it counts downward, as a URDF joint about +y does
       min_angle: -1.4
       max_angle: 1.4

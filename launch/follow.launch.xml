@@ -3,12 +3,13 @@
   <arg name="detections" default="detections" description="The detector's Detection2DArray topic"/>
   <arg name="follow_config" default="$(find-pkg-share rgbt_tracking)/config/follow.yaml"
        description="A parameter file that says whom to follow, and how tall they are"/>
-  <arg name="config" default="$(var follow_config)" description="The tracker's parameter file"/>
 
   <!-- A missing file stops the launch here; `param from` would only warn, and use defaults. -->
   <let name="files_exist" value="$(command 'cat -- &quot;$(var follow_config)&quot;')"/>
 
-  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml"/>
+  <include file="$(find-pkg-share rgbt_tracking)/launch/tracker.launch.xml">
+    <arg name="base_config" value="$(var follow_config)"/>
+  </include>
   <node pkg="rgbt_tracking" exec="detections_node" namespace="$(var namespace)" output="screen">
     <param from="$(var follow_config)"/>
     <remap from="detections" to="$(var detections)"/>

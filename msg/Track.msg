@@ -13,12 +13,12 @@ float64 thermal_weight
 float64 velocity_x      # px/s, to the right
 float64 velocity_y      # px/s, downward
 
-bool bearing_valid      # false without a usable CameraInfo or field of view
+bool bearing_valid      # only for a fresh sighting, and with a CameraInfo or field of view
 float64 azimuth         # rad, positive to the left
 float64 elevation       # rad, positive upward
 float64 azimuth_rate    # rad/s, relative to the camera
 float64 elevation_rate  # rad/s
 
-bool range_valid        # false without a depth image or target_height
+bool range_valid        # also needs a depth image or target_height, and no jump
 float64 range           # m, along the ray
 geometry_msgs/Point position  # m, in the optical frame; needs both flags

@@ -62,6 +62,13 @@ def parse_yaml(text: str | bytes) -> Any:
         raise InputError(f"not valid YAML, {str(error).splitlines()[0]}") from None
 
 
+def settings_headed(path: str | Path, node: str) -> set[str]:
+    """The names that a ROS parameter file sets for `node` with no namespace and no wildcard."""
+    document = yaml.safe_load(Path(path).read_bytes())
+    section = dict(_sections(document or {}, "")).get(f"/{node}", {})
+    return {name for name, _ in dotted(section)}
+
+
 def _changes(document: Any, node: str) -> dict[str, Any]:
     if document is None:
         return {}

@@ -101,6 +101,17 @@ class Settings:
             values[name] = declarations[name].checked(name, value)
         return self._replaced(values, "")
 
+    def seems_to_mean(self, unknown: str) -> bool:
+        """Whether a name lies in one of these groups, or is a slip away from a group or a name."""
+        names = [name for name, _, _ in self.entries()]
+        groups = [name.partition(".")[0] for name in names if "." in name]
+        leaves = [name.rpartition(".")[2] for name in names]
+        unknown = unknown.lower()
+        group, dot, _ = unknown.partition(".")
+        if group in groups or (dot and _is_close(group, groups)):
+            return True
+        return unknown in leaves or _is_close(unknown, names)
+
     def _replaced(self: S, values: Mapping[str, Any], prefix: str) -> S:
         fields = {}
         for field in dataclasses.fields(self):
@@ -110,6 +121,11 @@ class Settings:
             else:
                 fields[field.name] = values.get(name, value)
         return type(self)(**fields)
+
+
+def _is_close(word: str, known: list[str]) -> bool:
+    swapped = any(sorted(word) == sorted(each) for each in known)
+    return swapped or bool(difflib.get_close_matches(word, known, cutoff=0.8))
 
 
 def dotted(nested: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

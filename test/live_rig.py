@@ -13,6 +13,7 @@ from live import PATIENCE, wait_for
 from rgbt_tracking.box import overlap
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.image_output import CameraPublisher
+from rgbt_tracking.nodes.messages import header
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
@@ -57,6 +58,33 @@ def on_target(**parameters):
     return {"initial_box": list(scene().box(0)), **parameters}
 
 
+def detections(vision, index, *found):
+    message = vision.Detection2DArray(header=header(stamp_ns(index), "optical"))
+    for box, label, score in found:
+        detection = vision.Detection2D(results=[vision.ObjectHypothesisWithPose()])
+        detection.results[0].hypothesis.class_id = label
+        detection.results[0].hypothesis.score = score
+        bbox = detection.bbox
+        bbox.center.position.x, bbox.center.position.y = box.center
+        bbox.size_x, bbox.size_y = float(box.width), float(box.height)
+        message.detections.append(detection)
+    return message
+
+
+def round_trip(graph, node):
+    """A function that waits for the node, which reads what was sent before it answers."""
+    client = graph.node.create_client(ListParameters, f"{node}/list_parameters")
+    wait_for(client.service_is_ready, node)
+
+    def catch_up():
+        future = client.call_async(ListParameters.Request(prefixes=["none"]))
+        answered = threading.Event()
+        future.add_done_callback(lambda _: answered.set())
+        assert answered.wait(PATIENCE), "the node did not answer"
+
+    return catch_up
+
+
 class Rig:
     def __init__(self, graph, process, cameras=BOTH, **options):
         self.graph, self.process = graph, process
@@ -64,16 +92,12 @@ class Rig:
         self.diagnostics = graph.listen(DiagnosticArray, "diagnostics", connect=False)
         self.cameras = CameraPublisher(graph.node, cameras, **options)
         self.index = 0
-        self._client = graph.node.create_client(ListParameters, "tracker_node/list_parameters")
-        wait_for(lambda: self.cameras.wanted and self._client.service_is_ready(), "the node")
+        self._round_trip = round_trip(graph, "tracker_node")
+        wait_for(lambda: self.cameras.wanted, "the node")
         self.catch_up()
 
     def catch_up(self):
-        """A round trip. The node reads what was sent, or announced, before it answers."""
-        future = self._client.call_async(ListParameters.Request(prefixes=["none"]))
-        answered = threading.Event()
-        future.add_done_callback(lambda _: answered.set())
-        assert answered.wait(PATIENCE), "the node did not answer"
+        self._round_trip()
 
     def send(self, some_frames):
         """Wait for the node after each pair, and it drops nothing however busy the machine is."""

@@ -1,9 +1,12 @@
 """Feeding a pipeline, and the CameraInfo of a known lens."""
 
+import contextlib
 from types import SimpleNamespace
+from unittest import mock
 
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.tracking.tracker import MultiTracker
 from rigs import SIZE, arriving, color_frames, drained, gliding, thermal_frames
 
 
@@ -18,6 +21,19 @@ def both(seconds=1.0, start=0.0, path=gliding, **options):
 
 def fed(pipeline, frames):
     return drained(pipeline.add, pipeline.step, frames)
+
+
+@contextlib.contextmanager
+def handed_over():
+    """A list that grows with each pair that the real tracker is updated with."""
+    pairs, update = [], MultiTracker.update
+
+    def noted(tracker, pair):
+        pairs.append(pair)
+        return update(tracker, pair)
+
+    with mock.patch.object(MultiTracker, "update", noted):
+        yield pairs
 
 
 def camera_info(size=SIZE, focal=300.0, center=None, d=(), model="plumb_bob", **fields):

@@ -115,9 +115,9 @@ def camera_messages(indices=range(12), compressed=".png", ros1=False, size=(320,
             )
 
 
-def write_bag(path, messages, storage="MCAP", compression=None):
+def write_bag(path, messages, storage="MCAP", compression=None, types=None):
     """`storage` is MCAP, SQLITE3 or ROS1; `compression` is rosbags' name for a mode or format."""
-    types = message_types(storage == "ROS1")
+    types = types or message_types(storage == "ROS1")
     from rosbags import rosbag1, rosbag2
 
     if storage == "ROS1":

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rgbt_tracking.acquisition.detections import DetectionSettings
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.guidance.gimbal_settings import GimbalSettings, WatchdogSettings
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
 NAMES = [name for name, _, _ in PipelineSettings().entries()]
@@ -89,3 +91,29 @@ def test_any_file_gives_settings_or_one_line(load, content):
         assert isinstance(load(content), PipelineSettings)
     except InputError as error:
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tilt.reverse",
+        "tilt.max_speed",
+        "tlit.sign",
+        "Pan.joint",
+        "pan",
+        "reversed",
+        "gian",
+        "timout",
+    ],
+)
+def test_a_slip_seems_meant_for_the_gimbal(name):
+    assert GimbalSettings().seems_to_mean(name)
+
+
+@pytest.mark.parametrize("strict", [GimbalSettings(), WatchdogSettings(), DetectionSettings()])
+def test_other_nodes_settings_do_not(strict):
+    nodes = PipelineSettings(), GimbalSettings(), DetectionSettings()
+    others = {name for node in nodes for name, _, _ in node.entries()}
+    others |= {"reanchor_below", "update_rate", "joints", "camera_name", "robot_description"}
+    others -= {name for name, _, _ in strict.entries()}
+    assert [name for name in others if strict.seems_to_mean(name)] == []

@@ -102,6 +102,19 @@ def add_input_arguments(parser: argparse.ArgumentParser, optional: bool = False)
         )
 
 
+def add_detection_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a detector's boxes")
+    group.add_argument(
+        "--detections",
+        default="",
+        metavar="FILE|TOPIC",
+        help="a clip's frame,x,y,w,h,score file, or a bag's topic (default: its candidates)",
+    )
+    group.add_argument(
+        "--classes", default="", metavar="A,B", help="of a Detection2DArray topic (default: all)"
+    )
+
+
 def recording_from(args: argparse.Namespace, settings: PipelineSettings) -> Recording:
     selection = Selection(
         CAMERAS.get(args.camera),
@@ -110,6 +123,8 @@ def recording_from(args: argparse.Namespace, settings: PipelineSettings) -> Reco
         args.color_topic,
         args.thermal_topic,
         args.depth_topic,
+        getattr(args, "detections", ""),
+        getattr(args, "classes", ""),
     )
     return open_recording(args.input, settings.thermal, selection)
 

@@ -9,6 +9,7 @@ import logging
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
+from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.recordings.recording import Recording
 
 log = logging.getLogger(__name__)
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input_arguments(parser)
+    options.add_detection_arguments(parser)
     group = parser.add_argument_group("publishing on color/image and thermal/image")
     group.add_argument("--loop", action="store_true", help="start again at the end")
     group.add_argument(
@@ -38,13 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    recording = options.recording_from(args, options.settings_from(args))
+    settings = options.settings_from(args)
+    recording = options.recording_from(args, settings)
     # A signal is the usual way to end a publisher, so it is no failure.
     with contextlib.suppress(Interrupted), interrupts_deferred() as signals:
-        _play(recording, args, signals)
+        _play(recording, settings, args, signals)
 
 
-def _play(recording: Recording, args: argparse.Namespace, signals: list[int]) -> None:
+def _play(
+    recording: Recording, settings: PipelineSettings, args: argparse.Namespace, signals: list[int]
+) -> None:
     from rgbt_tracking.nodes.player import Player
     from rgbt_tracking.nodes.process import tune_process, use_shared_memory
     from rgbt_tracking.nodes.session import lone_node
@@ -57,6 +62,7 @@ def _play(recording: Recording, args: argparse.Namespace, signals: list[int]) ->
             recording.cameras,
             lambda: bool(signals),
             args.clock,
+            settings.projection,
             compressed=args.compressed,
             reliable=not args.best_effort,
         )

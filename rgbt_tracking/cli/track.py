@@ -19,7 +19,7 @@ from rgbt_tracking.display.choose_box import choose_box
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
-from rgbt_tracking.pipeline.findings import findings
+from rgbt_tracking.pipeline.findings import about_candidates, findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -29,6 +29,7 @@ from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.recordings.replay import from_first_frame, replay
 from rgbt_tracking.recordings.track_bag import bag_writer
 from rgbt_tracking.recordings.track_csv import csv_writer
+from rgbt_tracking.recordings.track_trace import trace_writer
 from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
@@ -51,7 +52,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="F.csv", help="default: standard output")
     parser.add_argument("--video", type=Path, metavar="F.mp4", help="write the overlay as a video")
     parser.add_argument("--bag", type=Path, metavar="F.mcap", help="write the tracks as a bag")
+    parser.add_argument(
+        "--trace", type=Path, metavar="F.jsonl", help="write why each frame was decided as it was"
+    )
     options.add_input_arguments(parser)
+    options.add_detection_arguments(parser)
     options.add_settings_arguments(parser)
 
 
@@ -70,13 +75,15 @@ def run(args: argparse.Namespace) -> None:
     settings = options.settings_from(args)
     recording = options.recording_from(args, settings)
     settings = recording.fit(settings)
-    check_outputs([args.out, args.video, args.bag], [*recording.files, *args.config])
+    check_outputs([args.out, args.video, args.bag, args.trace], [*recording.files, *args.config])
     if args.out and (option := _OTHER_OUTPUTS.get(args.out.suffix.lower())):
         raise InputError(f"--out writes a CSV; for {args.out}, use {option}")
     camera = _box_camera(args, settings, recording)
     box = args.box or settings.initial_box or _drawn_box(recording, camera)
     start = {"initial_box": tuple(box), "initial_camera": camera.name.lower()}
-    pipeline = Pipeline(settings.updated(start | {"history.seconds": 0}))  # no request will come
+    if not recording.has_detections:  # nothing will name an old frame
+        settings = settings.updated({"history.seconds": 0})
+    pipeline = Pipeline(settings.updated(start))
     states: Counter[State] = Counter()
     interrupt = None
     with ExitStack() as outputs:
@@ -149,6 +156,9 @@ def _writers(
         writers.append(draw)
     if args.bag:
         writers.append(outputs.enter_context(bag_writer(args.bag)))
+    if args.trace:
+        add_lines = outputs.enter_context(trace_writer(args.trace, pipeline.tracker))
+        writers.append(lambda report, _: add_lines(report))
     add_rows = outputs.enter_context(csv_writer(args.out))
     return [*writers, lambda report, _: add_rows(report)]
 
@@ -162,5 +172,6 @@ def _summarize(
     tracker = pipeline.tracker
     now = max(each.newest.received for each in pipeline.pairer.traffic if each.newest)
     found = findings(pipeline.pairer, recording.decoders, tracker.health, tracker.registration, now)
+    found += about_candidates(pipeline.candidates)
     lines += [str(each) for each in found if each.camera in (None, *recording.cameras)]
     print(*(f"rgbt: {line}" for line in lines), sep="\n", file=sys.stderr)

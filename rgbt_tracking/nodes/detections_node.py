@@ -8,10 +8,18 @@ from typing import Any
 
 from rclpy.node import Node
 
-from rgbt_tracking.acquisition.detections import Detection, DetectionMatcher, DetectionSettings
+from rgbt_tracking.acquisition.detections import (
+    Detection,
+    DetectionSettings,
+    candidate_rows,
+    wanted_detections,
+)
+from rgbt_tracking.acquisition.starter import Starter
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.msg import Track, TrackArray
+from rgbt_tracking.msg import CandidateArray, Track, TrackArray
+from rgbt_tracking.nodes.messages import candidate_array
+from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -29,23 +37,27 @@ PATIENCE = 2.0  # s for an answer, and for the new target to show in `tracks`
 class DetectionsNode(Node):
     def __init__(self) -> None:
         super().__init__("detections_node")
-        self._matcher = DetectionMatcher()
-        self._matcher.settings = Parameters(self, DetectionSettings(), self._configure).settings
+        self._starter = Starter()
+        parameters = Parameters(self, DetectionSettings(), self._configure, strict=True)
+        self._configure(parameters.settings)
+        self._time = NodeClock(self)
         self._calls: list[Any] = []
-        self._answered: dict[int, tuple[str, bool]] = {}  # by id: the class, and whether it is new
+        self._answered: dict[int, str] = {}  # each new target's class
         self._asked = 0.0
         self._heard_tracks = False
-        self._start = self.create_client(StartTrack, "start_track")
+        self._start = self.create_client(StartTrack, "offer_track")
         self._stop = self.create_client(StopTrack, "stop_track")
+        self._candidates = self.create_publisher(CandidateArray, "candidates", RELIABLE)
         self._output = self.create_publisher(Detection2DArray, "tracks/detections", RELIABLE)
         self.create_subscription(TrackArray, "tracks", self._on_tracks, RELIABLE)
         self.create_subscription(Detection2DArray, "detections", self._on_detections, BEST_EFFORT)
+        self.get_logger().info(f"Ready: reading {self.resolve_topic_name('detections')}")
 
     def _configure(self, settings: DetectionSettings) -> None:
-        self._matcher.settings = settings
+        self._starter.settings = settings
 
     def _on_tracks(self, message: TrackArray) -> None:
-        now, self._heard_tracks = time.monotonic(), True
+        self._heard_tracks = True
         tracks = [
             (
                 each.id,
@@ -54,13 +66,14 @@ class DetectionsNode(Node):
             )
             for each in message.tracks
         ]
-        self._matcher.observe(stamp_ns_of(message.header.stamp) / 1e9, tracks, now)
-        for track_id in self._answered.keys() & self._matcher.targets.keys():
-            target = self._matcher.targets[track_id]
-            target.label, is_new = self._answered.pop(track_id)
-            target.started_here |= is_new
-        for track_id in self._matcher.abandoned(now):
-            self._matcher.targets[track_id].started_here = False
+        stamp = stamp_ns_of(message.header.stamp) / 1e9
+        self._starter.observe(stamp, tracks, message.primary_id, self._time.now())
+        for track_id in self._answered.keys() & self._starter.targets.keys():
+            target = self._starter.targets[track_id]
+            target.label, target.started_here = self._answered.pop(track_id), True
+        for track_id in self._starter.abandoned():
+            self._starter.targets[track_id].started_here = False
+            self.get_logger().info(f"Giving up target {track_id}: it is lost, or doubles another")
             self._stop.call_async(StopTrack.Request(id=track_id))
         if self._output.get_subscription_count():
             shown = [track for track in message.tracks if track.state != Track.LOST]
@@ -69,7 +82,7 @@ class DetectionsNode(Node):
 
     def _as_detection(self, track: Track, header: Any) -> Detection2D:
         result = ObjectHypothesisWithPose()
-        result.hypothesis.class_id = self._matcher.targets[track.id].label
+        result.hypothesis.class_id = self._starter.targets[track.id].label
         result.hypothesis.score, result.pose.pose.position = track.confidence, track.position
         detection = Detection2D(header=header, id=str(track.id), results=[result])
         box, bbox = track.box, detection.bbox
@@ -78,15 +91,17 @@ class DetectionsNode(Node):
         return detection
 
     def _on_detections(self, message: Detection2DArray) -> None:
-        if not (self._heard_tracks and self._start.service_is_ready()) or self._waiting():
-            return
-        wanted = [found for each in message.detections if (found := self._wanted(each))]
-        stamp = message.header.stamp
-        for track_id, detection in self._matcher.requests(stamp_ns_of(stamp) / 1e9, wanted):
-            request = StartTrack.Request(stamp=stamp, id=track_id)
+        wanted = wanted_detections(message.detections, self._starter.settings)
+        self._candidates.publish(candidate_array(candidate_rows(wanted), message.header))
+        if self._heard_tracks and self._start.service_is_ready() and not self._waiting():
+            self._offer(wanted, message.header.stamp)
+
+    def _offer(self, wanted: list[Detection], stamp: Any) -> None:
+        for detection in self._starter.starts(stamp_ns_of(stamp) / 1e9, wanted):
+            request = StartTrack.Request(stamp=stamp)
             request.box.x, request.box.y, request.box.width, request.box.height = detection.box
             call = self._start.call_async(request)
-            call.add_done_callback(partial(self._on_answer, detection.label, not track_id))
+            call.add_done_callback(partial(self._on_answer, detection.label))
             self._calls.append(call)
             self._asked = time.monotonic()
 
@@ -98,21 +113,13 @@ class DetectionsNode(Node):
             self._calls, self._answered = [], {}
         return bool(self._calls or self._answered)
 
-    def _wanted(self, message: Detection2D) -> Detection | None:
-        """A detection counts as its likeliest class; one without any is taken on trust."""
-        guesses = [(each.hypothesis.score, each.hypothesis.class_id) for each in message.results]
-        score, label = max(guesses, default=(1.0, ""))
-        center, bbox = message.bbox.center.position, message.bbox
-        box = self._matcher.in_image(Box.around(center.x, center.y, bbox.size_x, bbox.size_y))
-        return Detection(box, label, score) if self._matcher.wanted(label, score) else None
-
-    def _on_answer(self, label: str, is_new: bool, call: Any) -> None:
+    def _on_answer(self, label: str, call: Any) -> None:
         if call not in self._calls:
             return
         self._calls.remove(call)
         answer = call.result()
         if answer.success:
-            self._answered[answer.id] = label, is_new
+            self._answered[answer.id] = label
         else:
             self.get_logger().warning(
                 f"A detection was refused: {answer.message}", throttle_duration_sec=5.0

@@ -12,12 +12,13 @@ from rclpy.qos import ReliabilityPolicy
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.image_input import TYPES, ImageInput
+from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.session import lone_node, spin
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.pipeline.examination import Examination
 from rgbt_tracking.pipeline.findings import LOST_FRAMES_FIX, TOPICS, Finding, Level
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.recordings.topics import camera_topics, info_topic
+from rgbt_tracking.recordings.topics import camera_topics
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
 
@@ -37,16 +38,13 @@ def visit(
 ) -> Visit:
     with lone_node("rgbt_doctor", ros_args) as node:
         topics = _choose_topics(node, selection)
-        pipeline = examination.pipeline
+        pipeline, clock = examination.pipeline, NodeClock(node)
         decoders = [Decoder(camera, pipeline.settings.thermal) for camera in topics]
         inputs = [
-            ImageInput(node, topic, lambda: None, pipeline.settings.transport)
+            ImageInput(node, topic, lambda: None, pipeline.settings.transport, clock)
             for topic in topics.values()
         ]
-        remaps = [f"{c.name.lower()}/camera_info:={info_topic(t)}" for c, t in topics.items()]
-        arguments = ["--ros-args", *(word for remap in remaps for word in ("-r", remap))]
-        listener = Node("rgbt_doctor_info", cli_args=arguments, use_global_arguments=False)
-        geometry = GeometryInputs(listener, pipeline)
+        geometry = GeometryInputs(node, pipeline, clock, topics)
 
         def work() -> None:
             taken = [(d, each) for d, source in zip(decoders, inputs) for each in source.take()]
@@ -55,15 +53,12 @@ def visit(
                     examination.add(frame, decoders)
 
         _listen(node, seconds, [*inputs, geometry], work)
-        _listen(listener, 3 * REFRESH_SECONDS, [], lambda: None)
-        work()
-        ended = time.monotonic()
+        ended = clock.now()
         found = [
             finding
             for decoder, source in zip(decoders, inputs)
             for finding in _about_transport(node, source, decoder)
         ]
-        listener.destroy_node()
         found += _remapping(node, topics)
     return Visit(topics, decoders, examination.verdict(decoders, ended) + found)
 

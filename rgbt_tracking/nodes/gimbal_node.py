@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 
 from geometry_msgs.msg import TwistStamped
-from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
@@ -16,6 +16,7 @@ from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, gimbal_angles, joint_rates
 from rgbt_tracking.msg import TrackArray
+from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -23,36 +24,52 @@ from rgbt_tracking.tracking.track import State
 
 COMMANDS = "gimbal_controller/commands"
 RATE = 50  # Hz
+STOP_COMMANDS = 15  # zeros, so that one gets through a lossy link
 WARNING_INTERVAL = 10.0  # s
+DISCOVERY = 3.0  # s in which every publisher of joints, and the clock, has been heard
+MOST_NAMED = 12  # joints
 
 
 class GimbalNode(Node):
-    """Also commands while idle, so that it clears whatever a killed predecessor left running."""
+    """Silent while it does not steer, so that a joystick or a pilot can have the gimbal."""
 
     def __init__(self) -> None:
         super().__init__("gimbal_node")
         self._controller = GimbalController()
-        self._controller.settings = Parameters(self, GimbalSettings(), self._configure).settings
+        parameters = Parameters(self, GimbalSettings(), self._controller.configure, strict=True)
+        self._controller.configure(parameters.settings)
+        self._time = NodeClock(self)
+        self._steering_at = self._zeros_left = 0
+        self._commanded = -math.inf
+        self._angles: Angles | None = None
+        self._other_joints: set[str] = set()
         self._quiet_until: dict[str, float] = {}
         self._twist = self.create_publisher(TwistStamped, "gimbal/cmd_vel", RELIABLE)
         self._commands = self.create_publisher(Float64MultiArray, COMMANDS, RELIABLE)
         self.create_subscription(JointState, "joint_states", self._on_joints, BEST_EFFORT)
         self.create_subscription(TrackArray, "tracks", self._on_tracks, BEST_EFFORT)
-        self.create_timer(1 / RATE, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        steady_timer(self, 1 / RATE, self._tick)
+        steady_timer(self, DISCOVERY, self._check_inputs)
+        self.get_logger().info(f"Ready: steering by {self._commands.topic_name}")
 
     def destroy_node(self) -> None:
-        self._publish(STILL)
+        if self._zeros_left:
+            self._publish(STILL)
         for publisher in (self._commands, self._twist):
             publisher.wait_for_all_acked(Duration(seconds=0.2))
         super().destroy_node()
 
-    def _configure(self, settings: GimbalSettings) -> None:
-        self._controller.settings = settings
-
     def _on_joints(self, message: JointState) -> None:
-        if angles := gimbal_angles(message.name, message.position, self._controller.settings):
-            stamp_ns = stamp_ns_of(message.header.stamp) or self.get_clock().now().nanoseconds
-            self._controller.observe_joints(stamp_ns / 1e9, angles, time.monotonic())
+        angles = gimbal_angles(message.name, message.position, self._controller.settings)
+        if angles is None:
+            self._other_joints = set(sorted({*self._other_joints, *message.name})[:MOST_NAMED])
+            return
+        now = self._time.now() if angles == self._angles else self._time.arrival()
+        self._angles = angles
+        stamp_ns = stamp_ns_of(message.header.stamp) or self.get_clock().now().nanoseconds
+        self._controller.observe_joints(stamp_ns / 1e9, angles, now)
+        if now - self._commanded > 1.5 / RATE:  # a simulation may outrun the timer
+            self._tick()
 
     def _on_tracks(self, message: TrackArray) -> None:
         state, bearing = State.LOST, None
@@ -61,18 +78,43 @@ class GimbalNode(Node):
                 state = State(track.state)
                 bearing = Bearing(track.azimuth, track.elevation) if track.bearing_valid else None
         stamp = stamp_ns_of(message.header.stamp) / 1e9
-        self._controller.observe_target(stamp, message.primary_id, state, bearing, time.monotonic())
+        self._controller.observe_target(stamp, message.primary_id, state, bearing, self._time.now())
         if problem := self._controller.problem:
+            self._warn(f"Holding still, since {problem}")
+
+    def _check_inputs(self) -> None:
+        if self._other_joints and self._angles is None:
+            self._warn(
+                "Which joints are the gimbal's? Set pan.joint and tilt.joint: joint_states has "
+                + ", ".join(sorted(self._other_joints))
+            )
+        if problem := self._time.problem:
             self._warn(problem)
 
-    def _warn(self, problem: str) -> None:
-        kind, now = problem.partition(":")[0], time.monotonic()
+    def _warn(self, line: str) -> None:
+        kind, now = line.partition(":")[0], time.monotonic()
         if now > self._quiet_until.get(kind, 0.0):
             self._quiet_until[kind] = now + WARNING_INTERVAL
-            self.get_logger().warning(f"Holding still, since {problem}")
+            self.get_logger().warning(line)
 
     def _tick(self) -> None:
-        self._publish(self._controller.command(time.monotonic()))
+        controller, self._commanded = self._controller, self._time.now()
+        rates = controller.command(self._commanded)
+        self._log_change(0 if controller.idle_because else controller.target_id)
+        self._zeros_left = STOP_COMMANDS if self._steering_at else max(self._zeros_left - 1, 0)
+        if self._zeros_left:
+            self._publish(rates)
+
+    def _log_change(self, steering_at: int) -> None:
+        if steering_at == self._steering_at:
+            return
+        self._steering_at = steering_at
+        if steering_at:
+            self.get_logger().info(f"Steering at target {steering_at}: the primary is in sight")
+        elif self._controller.fault:
+            self.get_logger().error(f"Stopped steering: {self._controller.fault}")
+        else:
+            self.get_logger().info(f"Stopped steering: {self._controller.idle_because}")
 
     def _publish(self, rates: Angles) -> None:
         self._commands.publish(

@@ -23,7 +23,7 @@ LONGEST_STEP = 0.04  # s; on an overloaded machine the world slows down rather t
 
 
 class GimbalSimulatorNode(Node):
-    """Stamps are the simulation's time, which starts once the cameras and the gimbal are used.
+    """Stamps are the simulation's time, which starts once the cameras are used.
 
     The other nodes may take seconds to discover each other, and only a command to move shows that
     they have. Until one comes, the target's opening pause is played again.
@@ -36,7 +36,7 @@ class GimbalSimulatorNode(Node):
         self._exposed: deque[Pair] = deque()
         self._seconds = self._next_exposure = 0.0
         self._ticked: float | None = None
-        self._commanded = self._steered = False
+        self._steered = False
         info = self.create_publisher(CameraInfo, "color/camera_info", LATCHED)
         info.publish(camera_info(self._scene.camera, header(0, FRAME_ID)))
         self._joints = self.create_publisher(JointState, "joint_states", RELIABLE)
@@ -46,11 +46,10 @@ class GimbalSimulatorNode(Node):
     def _on_command(self, message: Float64MultiArray) -> None:
         if len(message.data) == 2:
             self._gimbal.command((message.data[0], message.data[1]), self._seconds)
-            self._commanded = True
             self._steered |= any(message.data)
 
     def _tick(self) -> None:
-        if self._ticked is None and not (self._commanded and self._cameras.wanted):
+        if self._ticked is None and not self._cameras.wanted:
             return
         if self._seconds > PAUSE - LONGEST_STEP and not self._steered:
             self._gimbal, self._seconds, self._next_exposure = SimulatedGimbal(), 0.0, 0.0

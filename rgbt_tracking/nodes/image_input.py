@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -12,10 +13,11 @@ from rclpy.qos import ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
+from rgbt_tracking.nodes.node_clock import NodeClock
+from rgbt_tracking.nodes.polling import GIVES_MESSAGE_INFO, take
 from rgbt_tracking.nodes.qos import IMAGE_DEPTH, image_qos, subscribe
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
-GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
 ECHO_SECONDS = 1.0
 
 
@@ -27,7 +29,7 @@ class Route(NamedTuple):
 
 class Arrival(NamedTuple):
     message: Any
-    received: float  # on time.monotonic()
+    received: float  # on the node's clock
 
 
 class ImageInput:
@@ -38,11 +40,17 @@ class ImageInput:
     """
 
     def __init__(
-        self, node: Node, topic: str, on_ready: Callable[[], None], transport: str = "auto"
+        self,
+        node: Node,
+        topic: str,
+        on_ready: Callable[[], None],
+        transport: str = "auto",
+        clock: NodeClock | None = None,
     ) -> None:
         self.transport = transport
         self.lost = 0  # frames that were published and never reached us
         self._node, self._on_ready = node, on_ready
+        self._clock = clock or NodeClock(node)
         self._base = node.resolve_topic_name(topic)
         self._compressed = node.resolve_topic_name(f"{topic}/compressed")
         if self._compressed == node.resolve_topic_name(f"{topic}/compressed", only_expand=True):
@@ -51,6 +59,7 @@ class ImageInput:
         self._arrivals: list[Arrival] = []
         self._recent: deque[tuple[Any, Route, float]] = deque(maxlen=16)
         self._sequence = 0
+        self._last_arrival = -math.inf
         self.refresh()
 
     @property
@@ -104,11 +113,10 @@ class ImageInput:
 
     def _drain(self, route: Route) -> None:
         """The executor hands over one message a turn, which would hide that newer ones wait."""
-        with (handle := self._subscriptions[route].handle):
-            for _ in range(IMAGE_DEPTH):  # frames may come as fast as they are taken
-                if not (taken := handle.take_message(route.kind, False)):
-                    return
-                self._keep(route, taken[0], taken[1] if GIVES_MESSAGE_INFO else {})
+        for _ in range(IMAGE_DEPTH):  # frames may come as fast as they are taken
+            if not (taken := take(self._subscriptions[route])):
+                return
+            self._keep(route, *taken)
 
     def _keep(self, route: Route, message: Any, info: dict[str, Any]) -> None:
         now, stamp = time.monotonic(), message.header.stamp
@@ -123,4 +131,6 @@ class ImageInput:
         self._sequence = sequence
         waited = time.time() - (info.get("received_timestamp") or 0) / 1e9
         # The wall clock may have been set meanwhile, and some middlewares give no time.
-        self._arrivals.append(Arrival(message, now - waited if 0 < waited < 5 else now))
+        arrival = self._clock.arrival(waited if 0 < waited < 5 else 0.0)
+        self._last_arrival = max(arrival, self._last_arrival)
+        self._arrivals.append(Arrival(message, self._last_arrival))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
+from rgbt_tracking.msg import Box, Candidate, CandidateArray
 from rgbt_tracking.rig.camera_model import CameraModel
 
 
@@ -43,6 +45,15 @@ def camera_info(model: CameraModel, header: Header) -> CameraInfo:
     info.distortion_model, info.d = "plumb_bob", [0.0] * 5
     info.k, info.r, info.p = matrix.ravel(), np.eye(3).ravel(), (matrix @ np.eye(3, 4)).ravel()
     return info
+
+
+def candidate_array(rows: Iterable[Sequence[float]], header: Header) -> CandidateArray:
+    """From rows of x, y, width, height and score."""
+    candidates = [
+        Candidate(box=Box(x=x, y=y, width=width, height=height), score=score)
+        for x, y, width, height, score in (map(float, row) for row in rows)
+    ]
+    return CandidateArray(header=header, candidates=candidates)
 
 
 @functools.cache

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -15,7 +17,7 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from rgbt_tracking.config_file import ROS_OWN
+from rgbt_tracking.config_file import ROS_OWN, settings_headed
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.settings import Declaration, Settings
 
@@ -26,21 +28,33 @@ class Parameters(Generic[S]):
     """Declares every setting on `node`, and keeps `settings` current.
 
     `on_change` gets the new settings before they take effect, and may refuse with InputError.
+    A node that moves something is `strict`: it refuses a name that seems to be meant for it.
     """
 
     def __init__(
-        self, node: Node, defaults: S, on_change: Callable[[S], None] = lambda _: None
+        self,
+        node: Node,
+        defaults: S,
+        on_change: Callable[[S], None] = lambda _: None,
+        strict: bool = False,
     ) -> None:
         self._on_change = on_change
         self._names = {name for name, _, _ in defaults.entries()}
         given = node._parameter_overrides  # rclpy has no public view of undeclared ones
         self.settings = defaults.updated(self._ours(list(given.values())))
-        for name in given.keys() - self._names:
+        for name in sorted(given.keys() - self._names):
             if not name.startswith(ROS_OWN):
                 try:
                     defaults.updated({name: None})
-                except InputError as error:  # not fatal: a `/**` section serves other nodes too
+                except InputError as error:
+                    if strict and defaults.seems_to_mean(name):
+                        raise
+                    # Not fatal: a `/**` section serves other nodes too.
                     node.get_logger().warning(f"Ignoring {error}")
+        if problem := _misheaded_file(node, set(given)):
+            if strict:
+                raise InputError(problem)
+            node.get_logger().warning(problem)
         for name, declaration, value in self.settings.entries():
             plain = list(value) if isinstance(value, tuple) else value
             node.declare_parameter(name, plain, _describe(declaration), ignore_override=True)
@@ -61,6 +75,18 @@ class Parameters(Generic[S]):
             return SetParametersResult(successful=False, reason=str(error))
         self.settings = settings
         return SetParametersResult(successful=True)
+
+
+def _misheaded_file(node: Node, given: set[str]) -> str:
+    """rcl passes over a section that names the node without its namespace, and says nothing."""
+    name = node.get_name()
+    for flag, path in itertools.pairwise(sys.argv):
+        if flag == "--params-file" and settings_headed(path, name) - given:
+            return (
+                f"{path} is headed {name}, which does not reach "
+                f"{node.get_fully_qualified_name()}; head it /**/{name}"
+            )
+    return ""
 
 
 def _describe(declaration: Declaration) -> ParameterDescriptor:

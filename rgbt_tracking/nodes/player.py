@@ -5,14 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 
+import numpy as np
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo
 
+from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.nodes.image_output import CameraPublisher, ImageOutput
-from rgbt_tracking.nodes.messages import copy_into, header
+from rgbt_tracking.nodes.messages import candidate_array, copy_into, header
 from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
-from rgbt_tracking.recordings.recording import Depth, Event, Info
+from rgbt_tracking.pipeline.lenses import ProjectionSettings
+from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info
 from rgbt_tracking.rig.pair import Camera
 
 SETTLE_SECONDS = 0.3  # a subscriber learns of us a moment after we learn of it
@@ -28,9 +31,11 @@ class Player:
         cameras: tuple[Camera, ...],
         stopped: Callable[[], bool] = lambda: False,
         clock: bool = False,
+        projection: ProjectionSettings | None = None,
         **options: bool,
     ) -> None:
-        self._stopped = stopped
+        self._stopped, self._projection = stopped, projection or ProjectionSettings()
+        self._candidates = node.create_publisher(CandidateArray, "candidates", RELIABLE)
         self._cameras = CameraPublisher(node, cameras, **options)
         self._depth = ImageOutput(node, "depth/image")
         self._infos = {
@@ -57,22 +62,40 @@ class Player:
             # After a hold-up, carry on from here: a burst would only be dropped.
             late = time.monotonic() - due
             origin = late if origin is None else max(origin, late - 0.1)
+            while (left := origin + due - time.monotonic()) > NAP_SECONDS and not self._stopped():
+                self._tick(event.received - left * speed)  # or a gap would pass for a pause
+                time.sleep(NAP_SECONDS / 2)
             self._wait(origin + due)
             if self._stopped():
                 return
             self._publish(event)
 
     def _publish(self, event: Event) -> None:
-        if self._clock:
-            self._clock.publish(Clock(clock=header(round(event.received * 1e9), "").stamp))
+        self._tick(event.received)
         if isinstance(event, Info):
-            self._infos[event.camera].publish(copy_into(CameraInfo(), event.message))
+            self._infos[event.camera].publish(self._camera_info(event))
+        elif isinstance(event, Detected):
+            stamped = header(event.stamp_ns, self._frame_id)
+            self._candidates.publish(candidate_array(event.rows, stamped))
         elif isinstance(event, Depth):
             self._depth.publish(event.image, event.stamp_ns, self._frame_id)
         else:
             if event.camera == Camera.COLOR:
                 self._frame_id = event.frame_id
             self._cameras.publish(event)
+
+    def _tick(self, seconds: float) -> None:
+        if self._clock:
+            self._clock.publish(Clock(clock=header(max(round(seconds * 1e9), 0), "").stamp))
+
+    def _camera_info(self, event: Info) -> CameraInfo:
+        """Our topic's name does not say that the images are rectified, so K and D have to."""
+        info = copy_into(CameraInfo(), event.message)
+        if self._projection.is_rectified(event.camera, event.image_topic):
+            info.distortion_model, info.d = "plumb_bob", [0.0] * 5
+            if any(info.p):
+                info.k = np.reshape(info.p, (3, 4))[:, :3].ravel()
+        return info
 
     def _wait(self, deadline: float, done: Callable[[], bool] = lambda: False) -> None:
         while not (self._stopped() or done()) and (left := deadline - time.monotonic()) > 0:

@@ -16,6 +16,9 @@ BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
+# Requests. rclpy's default keeps ten, and drops the rest of a burst without a word.
+REQUESTS = QoSProfile(depth=256, reliability=ReliabilityPolicy.RELIABLE)
+
 # Enough to see, and so to count, the frames that pass while a node is busy.
 IMAGE_DEPTH = 5
 

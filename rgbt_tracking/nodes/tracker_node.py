@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from typing import Any
 
 import cv2
-from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.parameters import Parameters
+from rgbt_tracking.nodes.tracker.candidate_input import CandidateInput
+from rgbt_tracking.nodes.tracker.crash_note import CrashNote
 from rgbt_tracking.nodes.tracker.diagnostics import Diagnostics
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
 from rgbt_tracking.nodes.tracker.requests import Requests
+from rgbt_tracking.pipeline.findings import TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.rig.pair import Camera
 
 WATCH_SECONDS = 0.07
 BUSY_WATCH_SECONDS = 0.3  # while reports go out
@@ -31,21 +36,28 @@ class TrackerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__("tracker_node")
         cv2.setNumThreads(1)  # a build with TBB, as apt's is, ignores the environment
-        self._inputs: tuple[Intake, GeometryInputs] | None = None
+        self._inputs: tuple[Intake, GeometryInputs, CandidateInput] | None = None
         settings = Parameters(self, PipelineSettings(), self._apply).settings
         self._pipeline = Pipeline(settings)
+        self._crash_note = CrashNote(self)
+        self._crash_note.restore(self._pipeline.initial)
+        self._time = NodeClock(self)
         self._outputs = Outputs(self)
-        self._diagnostics = Diagnostics(self)
-        Requests(self, self._active_pipeline)
-        steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may stand still
+        self._diagnostics = Diagnostics(self, self._time, self._outputs)
+        Requests(self, self._active_pipeline, self._time)
         self._watched = 0.0
-        self._watch_timer = self.create_timer(WATCH_SECONDS, self._watch, clock=steady)
-        self.create_timer(DIAGNOSTICS_SECONDS, self._diagnose, clock=steady)
+        self._watch_timer = steady_timer(self, WATCH_SECONDS, self._watch)
+        steady_timer(self, DIAGNOSTICS_SECONDS, self._diagnose)
         self._survive_wrong_transitions()
         if settings.autostart:
             self._open()  # outside a transition, so that a refusal ends the process
             self.trigger_configure()
             self.trigger_activate()
+
+    def destroy_node(self) -> None:
+        if not any(sys.exc_info()):
+            self._crash_note.discard()
+        super().destroy_node()
 
     def on_activate(self, _: Any) -> TransitionCallbackReturn:
         try:
@@ -53,26 +65,35 @@ class TrackerNode(LifecycleNode):
         except InputError as error:
             self.get_logger().error(str(error))
             return TransitionCallbackReturn.FAILURE
+        color, thermal = self._image_topics().values()
+        self.get_logger().info(f"Ready: reading {color} and {thermal}")
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
         for inputs in self._inputs or ():
             inputs.close()
         self._inputs = None
+        self._pipeline.look_away()
         return TransitionCallbackReturn.SUCCESS
 
     on_shutdown = on_deactivate
 
     def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
+        self._pipeline.stop(reason="the node is cleaned up")
+        self._log_news()
         self._pipeline = Pipeline(self._pipeline.settings)
         return TransitionCallbackReturn.SUCCESS
 
     def _open(self) -> None:
         pipeline = self._pipeline
         self._inputs = self._inputs or (
-            Intake(self, pipeline, self._publish),
-            GeometryInputs(self, pipeline),
+            Intake(self, pipeline, self._time, self._publish),
+            GeometryInputs(self, pipeline, self._time, self._image_topics()),
+            CandidateInput(self, pipeline),
         )
+
+    def _image_topics(self) -> dict[Camera, str]:
+        return {camera: self.resolve_topic_name(TOPICS[camera]) for camera in Camera}
 
     def _active_pipeline(self) -> Pipeline:
         if not self._inputs:
@@ -86,6 +107,8 @@ class TrackerNode(LifecycleNode):
 
     def _publish(self, report: Report) -> None:
         self._outputs.publish(report, self._pipeline.tracker)
+        self._log_news()
+        self._crash_note.keep(self._pipeline.initial)
         heard = any(image is not None for image in report.pair.images)
         if heard and time.monotonic() - self._watched < BUSY_WATCH_SECONDS:
             self._watch_timer.reset()  # there is no silence to announce
@@ -93,13 +116,18 @@ class TrackerNode(LifecycleNode):
     def _watch(self) -> None:
         self._watched = time.monotonic()
         if self._inputs:
-            intake, geometry = self._inputs
+            intake, geometry, _ = self._inputs
             intake.watch()
             geometry.refresh()
+        self._log_news()
+
+    def _log_news(self) -> None:
+        for line in self._pipeline.journal.take():
+            self.get_logger().info(line)
 
     def _diagnose(self) -> None:
         if self._inputs:
-            self._diagnostics.publish(self._pipeline, *self._inputs)
+            self._diagnostics.publish(self._pipeline, *self._inputs[:2])
         else:
             self._diagnostics.publish_idle()
 

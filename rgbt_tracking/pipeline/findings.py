@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from rgbt_tracking.pipeline.candidates import Candidates
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, size_of
@@ -13,7 +14,6 @@ from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.clock import Basis
 from rgbt_tracking.rig.timing.pairing import Pairer
 
-SILENCE = 0.5  # s
 SLOW_RATE = 5.0  # Hz
 
 _NAMES = ("colour", "thermal")
@@ -70,7 +70,7 @@ def findings(
     """The worst first. `health` is the tracker's; `now` is on the clock of `Frame.received`."""
     found = []
     newest = [traffic.newest for traffic in pairer.traffic]
-    heard = [frame is not None and not _is_silent(pairer, frame, now) for frame in newest]
+    heard = [not traffic.is_silent(now) for traffic in pairer.traffic]
     for decoder in decoders:
         if decoder.bad:
             found.append(_bad_frames(decoder))
@@ -95,6 +95,17 @@ def findings(
     return sorted(found, key=lambda finding: -finding.level)
 
 
+def about_candidates(candidates: Candidates) -> list[Finding]:
+    if candidates.dropped * 4 <= candidates.heard:
+        return []
+    problem = (
+        f"the detector's boxes on {candidates.dropped} of {candidates.heard} images were dropped, "
+        f"as {candidates.last_problem}"
+    )
+    fix = "have it keep each image's stamp, and for a slow one raise history.seconds"
+    return [Finding(Level.WARN, None, problem, fix)]
+
+
 def figures(pairer: Pairer, decoders: Sequence[Decoder]) -> dict[str, str]:
     """The numbers behind the findings, by name."""
     values = {}
@@ -109,17 +120,13 @@ def figures(pairer: Pairer, decoders: Sequence[Decoder]) -> dict[str, str]:
         values[f"{name} bad frames"] = str(sum(d.bad for d in decoders if d.camera == camera))
         values[f"{name} frames out of order"] = str(traffic.out_of_order)
     return values | {
-        "stamp offset (s)": f"{pairer.clock.offset:.3f}",
+        "stamp offset (s)": f"{pairer.offset:.3f}",
         "stamp offset from": pairer.clock.basis.value,
         "driving camera": pairer.matcher.driver.name.lower(),
         "dropped pairs": str(pairer.dropped),
         "time jumps": str(pairer.jumps),
+        "clock steps": str(pairer.steps),
     }
-
-
-def _is_silent(pairer: Pairer, newest: Frame, now: float) -> bool:
-    rate = pairer.traffic[newest.camera].rate
-    return now - newest.received > max(SILENCE, 2.5 / rate if rate else 0)
 
 
 def _bad_frames(decoder: Decoder) -> Finding:
@@ -167,16 +174,18 @@ def _about_thermal_pixels(frame: Frame) -> Iterator[Finding]:
 
 
 def _about_clocks(pairer: Pairer) -> Iterator[Finding]:
-    clock = pairer.clock
-    if clock.basis != Basis.STAMPS and not any(s.unstamped for s in pairer.matcher.streams):
+    basis, offset = pairer.clock.basis, pairer.offset
+    if basis == Basis.STAMPS and offset != pairer.clock.offset:  # one clock has stepped
+        basis = Basis.ARRIVAL
+    if basis != Basis.STAMPS and not any(s.unstamped for s in pairer.matcher.streams):
         problem = (
-            f"the thermal stamps are {abs(clock.offset):.2f} s "
-            f"{'ahead of' if clock.offset > 0 else 'behind'} the colour stamps "
-            f"(measured from {clock.basis.value}, and corrected)"
+            f"the thermal stamps are {abs(offset):.2f} s "
+            f"{'ahead of' if offset > 0 else 'behind'} the colour stamps "
+            f"(measured from {basis.value}, and corrected)"
         )
         fix = (
             "put both drivers on one clock; if it is the same on every start, "
-            f"set clock.offset to {clock.offset:.2f}"
+            f"set clock.offset to {offset:.2f}"
         )
         yield Finding(Level.WARN, None, problem, fix)
 

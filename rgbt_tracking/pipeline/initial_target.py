@@ -1,24 +1,67 @@
-"""When `initial_box` starts: on the first pair, and on each replay of it."""
+"""Starts `initial_box`: on the first pair, and on each replay of it."""
 
 from __future__ import annotations
+
+from rgbt_tracking.box import Box
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.pipeline.journal import Journal
+from rgbt_tracking.pipeline.request import Origin, StartRequest
+from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.pipeline.targets import Targets
+from rgbt_tracking.rig.pair import Camera, Pair
 
 MAX_MISS = 0.25  # s; a replay's first frames may be dropped
 JITTER = 1e-3  # s
 
 
 class InitialTarget:
-    def __init__(self, track_id: int = 0) -> None:
-        self.track_id = track_id
-        self._began: float | None = None
+    def __init__(self, settings: PipelineSettings, targets: Targets, journal: Journal) -> None:
+        self._targets, self._journal = targets, journal
+        self.box, self._camera = _place(settings)
+        self._track_id = 0
+        self.began: float | None = None  # the stamp of the pair that the box is on
         self._waiting = True
 
-    def due(self, stamp: float, jumped_back: bool) -> bool:
-        """Whether to start it on this pair."""
-        if self._began is None:
-            self._began = stamp
+    def configure(self, settings: PipelineSettings) -> None:
+        if _place(settings) != (self.box, self._camera):
+            self.box, self._camera = _place(settings)
+            self.began, self._waiting = None, True
+
+    def reread(self) -> None:
+        """The colour camera was only late, so a box in its pixels was read in the wrong ones."""
+        stopped = self._track_id and self._track_id not in self._targets.ids
+        if self._camera == Camera.COLOR and not stopped:
+            self.began, self._waiting = None, True
+
+    def start_if_due(self, pair: Pair, jumped_back: bool) -> None:
+        shown = self._camera == Camera.COLOR or pair.thermal is not None
+        if not (self.box and shown and self._due(pair.stamp, jumped_back)):
+            return
+        request = StartRequest(
+            Box(*self.box),
+            camera=self._camera,
+            track_id=self._track_id if self._track_id in self._targets.ids else 0,
+            origin=Origin.INITIAL_BOX,
+        )
+        try:
+            self._track_id = self._targets.start(request, [pair])
+        except InputError as error:
+            raise InputError(f"initial_box: {error}") from error
+
+    def _due(self, stamp: float, jumped_back: bool) -> bool:
+        if self.began is None:
+            self.began = stamp
         elif jumped_back:
             self._waiting = True
-        if not self._waiting or stamp < self._began - JITTER:
+        if not self._waiting or stamp < self.began - JITTER:
             return False
         self._waiting = False
-        return stamp <= self._began + MAX_MISS
+        if stamp > self.began + MAX_MISS:
+            age = stamp - self.began
+            self._journal.note(f"initial_box is not started again: its image is {age:.1f} s old")
+            return False
+        return True
+
+
+def _place(settings: PipelineSettings) -> tuple[tuple[float, ...], Camera]:
+    return settings.initial_box, Camera[settings.initial_camera.upper()]

@@ -5,79 +5,112 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.bearing import Bearing, bearing_of
+from rgbt_tracking.guidance.range_gate import RangeGate
 from rgbt_tracking.guidance.ranging import depth_from_height, depth_from_image
+from rgbt_tracking.guidance.sighting import Sightings
+from rgbt_tracking.pipeline.lenses import Lenses
 from rgbt_tracking.pipeline.report import LocatedTrack
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
-from rgbt_tracking.tracking.track import State, Track
+from rgbt_tracking.tracking.track import Track
 
 MAX_DEPTH_AGE = 0.25  # s, either way
 DEPTH_IMAGES_KEPT = 3
 
 
+@dataclass
+class _Past:
+    sightings: Sightings = field(default_factory=Sightings)
+    ranges: RangeGate = field(default_factory=RangeGate)
+
+
 class Locator:
+    """Only a sighting that may move a robot gets a bearing, and with it a range."""
+
     def __init__(self, settings: PipelineSettings) -> None:
         self.settings = settings
+        self.lenses = Lenses(settings.projection)
         self.problems: list[str] = []  # why the last targets had no bearing or no depth
-        self._models: dict[Camera, CameraModel | str] = {}  # or why there is none
         self._depths: deque[tuple[float, Image]] = deque(maxlen=DEPTH_IMAGES_KEPT)
-        self._ranges: dict[int, float | None] = {}
+        self._pasts: dict[int, _Past] = {}
 
-    def set_camera_info(self, camera: Camera, info: Any) -> None:
-        try:
-            self._models[camera] = CameraModel.from_info(info)
-        except InputError as error:
-            self._models[camera] = str(error)
+    @property
+    def can_range(self) -> bool:
+        return bool(self.settings.target_height or self._depths)
 
-    def model(self, camera: Camera) -> CameraModel | None:
-        """What the camera's CameraInfo says, whatever image size it is for."""
-        model = self._models.get(camera)
-        return model if isinstance(model, CameraModel) else None
+    def configure(self, settings: PipelineSettings) -> None:
+        scales = ("target_height", "field_of_view", "projection")
+        if any(getattr(settings, name) != getattr(self.settings, name) for name in scales):
+            self._pasts.clear()
+        self.settings = settings
+        self.lenses.configure(settings.projection)
 
     def add_depth(self, image: Image, stamp: float) -> None:
         self._depths.append((stamp, image))
 
+    def forget(self, track_id: int) -> None:
+        """The target was put elsewhere on purpose, so that is no jump."""
+        self._pasts.pop(track_id, None)
+
     def locate(
-        self, tracks: Sequence[Track], camera: Camera, size: Size, stamp: float
+        self,
+        tracks: Sequence[Track],
+        camera: Camera,
+        size: Size,
+        stamp: float,
+        repeated: bool = False,
     ) -> tuple[LocatedTrack, ...]:
-        """`tracks` are in the pixels of `camera`, whose image has `size`."""
+        """`tracks` are in the pixels of `camera`. Its image has `size`, and was sent as `stamp`."""
         self.problems = []
         model, depth = self._fitting_model(camera, size), self._fitting_depth(size, stamp)
-        targets = tuple(self._located(track, model, depth) for track in tracks)
-        self._ranges = {target.track.id: target.range for target in targets}
-        return targets
+        self._pasts = {track.id: self._pasts.get(track.id) or _Past() for track in tracks}
+        return tuple(self._located(track, model, depth, repeated) for track in tracks)
 
     def _located(
-        self, track: Track, model: CameraModel | None, depth: tuple[float, Image] | None
+        self,
+        track: Track,
+        model: CameraModel | None,
+        depth: tuple[float, Image] | None,
+        repeated: bool,
     ) -> LocatedTrack:
-        if model is None or track.state == State.LOST or not (bearing := bearing_of(track, model)):
+        past, bearing = self._pasts[track.id], bearing_of(track, model) if model else None
+        counts = past.sightings.counts(track.stamp, track.state, bearing, repeated)
+        if not (counts and model and bearing):
             return LocatedTrack(track)
-        if track.state == State.COASTING:  # the depth in its box is the occluder's
-            return LocatedTrack(track, bearing, self._ranges.get(track.id))
-        ahead = _measured(track, model.size, *depth) if depth else None
-        if ahead is None and self.settings.target_height:
-            ahead = depth_from_height(track.box, model, self.settings.target_height)
-        return LocatedTrack(track, bearing, ahead and _along(bearing, ahead))
+        height, speed = self.settings.target_height, self.settings.target_speed
+        by_depth, by_height = (
+            ahead and _along(bearing, ahead)
+            for ahead in (
+                _measured(track, model.size, *depth) if depth else None,
+                depth_from_height(track.box, model, height) if height else None,
+            )
+        )
+        distance = past.ranges.range_of(track.stamp, track.box, by_depth, by_height, speed)
+        return LocatedTrack(track, bearing, distance)
 
     def _fitting_model(self, camera: Camera, size: Size) -> CameraModel | None:
-        model = self._models.get(camera, "it has no CameraInfo")
-        if isinstance(model, CameraModel):
+        model, fault = self.lenses.models.get(camera), self.lenses.faults.get(camera)
+        if model:
             if model.size == size:
                 return model
             # Scaling it would be a guess: many cameras crop their sensor in some modes.
-            model = f"its CameraInfo is for {_named(model.size)} but its images are {_named(size)}"
+            fault = f"its CameraInfo is for {_named(model.size)} but its images are {_named(size)}"
         if self.settings.field_of_view:
             return CameraModel.from_field_of_view(size, self.settings.field_of_view)
-        if camera in self._models or self.settings.target_height or self._depths:
+        if fault or self.can_range:
+            name = camera.name.lower()
+            cause = (
+                f"{fault}. Calibrate it"
+                if fault
+                else f"no CameraInfo lies beside its images. Remap {name}/camera_info to one"
+            )
             self.problems.append(
-                f"No bearing or range from the {camera.name.lower()} camera: {model}. "
-                "Calibrate it, or set field_of_view."
+                f"No bearing or range from the {name} camera: {cause}, or set field_of_view."
             )
         return None
 
@@ -85,7 +118,7 @@ class Locator:
         """The nearest depth image, and how many seconds after `stamp` it was taken."""
         if not self._depths:
             return None
-        taken, image = min(self._depths, key=lambda depth: abs(depth[0] - stamp))
+        taken, image = min(reversed(self._depths), key=lambda depth: abs(depth[0] - stamp))
         width, height = size_of(image)
         if image.ndim != 2 or not math.isclose(width / height, size[0] / size[1], rel_tol=0.01):
             problem = f"at {_named((width, height))} it is no depth map aligned to {_named(size)}"

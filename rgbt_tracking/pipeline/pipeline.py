@@ -5,39 +5,49 @@ from __future__ import annotations
 import dataclasses
 from typing import Any
 
-from rgbt_tracking.box import Box
-from rgbt_tracking.errors import InputError
+from numpy.typing import ArrayLike
+
+from rgbt_tracking.pipeline.candidates import Candidates
+from rgbt_tracking.pipeline.freshness import Freshness
 from rgbt_tracking.pipeline.history import History
 from rgbt_tracking.pipeline.initial_target import InitialTarget
+from rgbt_tracking.pipeline.journal import Journal
 from rgbt_tracking.pipeline.locator import Locator
+from rgbt_tracking.pipeline.repeats import Repeats
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.pipeline.request import StartRequest
+from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.pair import Camera, Image, Pair
+from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
+from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.matching import Paired
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.tracker import MultiTracker
 
+UNNAMED_FRAME = "camera_optical_frame"
+CLICK_DELAYS = (1.0, 1.5, 0.5)  # of `click_delay`, which is never known exactly
+
 
 class Pipeline:
     """The same frames in the same order give the same reports. For one thread at a time.
 
-    A request that is refused raises InputError and changes nothing.
+    A request that is refused raises InputError and changes nothing. `now` is on the clock of
+    `Frame.received`.
     """
 
     def __init__(self, settings: PipelineSettings | None = None) -> None:
         self.settings = settings or PipelineSettings()
-        self._targets = Targets(self.settings)
+        self.journal, self.candidates = Journal(), Candidates()
+        self._locator = Locator(self.settings)
+        self._targets = Targets(self.settings, self.journal, self._locator.forget)
         self.pairer = Pairer(self.settings.clock, self.tracker.registration)
         self._history = History(self.settings.history)
-        self._locator = Locator(self.settings)
-        self._initial = InitialTarget()
-        self._silence = Silence()
-        self._frame_ids = ["", ""]
+        self.initial = InitialTarget(self.settings, self._targets, self.journal)
+        self._freshness, self._repeats = Freshness(), Repeats()
+        self._silence = Silence(self.pairer.traffic)
         self._last: Report | None = None
 
     @property
@@ -49,19 +59,32 @@ class Pipeline:
         """Why CameraInfo, depth or `target_height` gives no bearing or range, and the fix."""
         return self._locator.problems
 
+    @property
+    def can_range(self) -> bool:
+        """Whether depth images come, or `target_height` is set."""
+        return self._locator.can_range
+
+    @property
+    def frame_id(self) -> str:
+        """The optical frame that positions are in."""
+        newest = self.pairer.traffic[self._reference].newest
+        return self.settings.frame_id or (newest.frame_id if newest else "") or UNNAMED_FRAME
+
     def add(self, frame: Frame) -> None:
-        self._hear(frame)
         self.pairer.add(frame)
 
     def add_matched(self, color: Frame, thermal: Frame) -> None:
         """Take two frames that are already paired."""
-        self._hear(color)
-        self._hear(thermal)
         self.pairer.add_matched(color, thermal)
 
-    def set_camera_info(self, camera: Camera, info: Any) -> None:
-        self._locator.set_camera_info(camera, info)
-        self.tracker.registration.set_model(camera, self._locator.model(camera))
+    def set_camera_info(self, camera: Camera, info: Any, image_topic: str = "") -> None:
+        """The name of the images' topic tells whether they are rectified."""
+        self._locator.lenses.describe(camera, info, image_topic)
+        self._register_lenses()
+
+    def add_candidates(self, boxes: ArrayLike, stamp_ns: int) -> None:
+        """A detector's x, y, width, height and score rows, on the tracks' image with this stamp."""
+        self.candidates.add(boxes, self._time_of(Camera.COLOR, stamp_ns))
 
     def add_depth(self, image: Image, stamp_ns: int) -> None:
         """A depth image aligned to the tracks' image: integer millimetres or float metres."""
@@ -72,46 +95,62 @@ class Pipeline:
         paired = self.pairer.next()
         if paired is None:
             return None
+        self._stop_stale_starts(paired.pair)
         registration = self.tracker.registration
-        before = registration.size, registration.thermal_size
+        before = registration.size
         color_joins = (
             paired.pair.color is not None and registration.size and not registration.color_seen
         )
-        self._targets.update(paired.pair)
-        if paired.jumped_back or before != (registration.size, registration.thermal_size):
+        if paired.jumped_back or _resizes(paired.pair, registration):
             self._history.pairs.clear()
         self._history.append(paired.pair)
-        if color_joins and registration.size != before[0]:
-            self._reread_initial()
+        camera = self._reference if paired.pair.color is None else Camera.COLOR
+        pair = self.candidates.attached_to(paired.pair, camera, self._history)
+        self._targets.update(pair)
+        if color_joins and registration.size != before:
+            self.initial.reread()
         # Time may step back as it moves onto the colour camera's clock, and that is no replay.
-        self._start_initial(paired.pair, paired.jumped_back and not color_joins)
-        self._last = self._report(paired)
-        return self._last
+        self.initial.start_if_due(pair, paired.jumped_back and not color_joins)
+        return self._told(self._report(paired))
 
     def watch(self, now: float) -> Report | None:
-        """Call often when live: reports a silence of both cameras. `now` is as `Frame.received`."""
-        if not self._silence.of_both(now):
+        """Call often when live: reports a silence of both cameras."""
+        if not self._silence.duration(now):
             return None
         self.pairer.flush()
         if report := self.step():
             return report
         if self._last is None or not self._silence.announce(now):
             return None
-        self._last = blind_report(self._last, self.tracker.tracks, self._targets.primary_id)
-        return self._last
+        return self._told(blind_report(self._last, self.tracker.tracks, self._targets.primary_id))
 
-    def start(self, request: StartRequest) -> int:
+    def look_away(self) -> None:
+        """No frames will be added for a while, so nothing may start on those that came."""
+        self.pairer.flush()
+        while self.pairer.next():
+            pass
+        self._history.pairs.clear()
+
+    def start(self, request: StartRequest, now: float | None = None) -> int:
         """The target's id. It has caught up with the newest pair on return."""
-        stamp = None
-        if request.stamp_ns:
-            offset_ns = self.pairer.clock.offset_ns if request.camera == Camera.THERMAL else 0
-            stamp = (request.stamp_ns - offset_ns) / 1e9
         camera = max(request.camera, self._reference)
-        return self._targets.start(request, self._history.since(camera, stamp))
+        stamp, silence = self._time_of(camera, request.stamp_ns), 0.0
+        stamps = [stamp]
+        if stamp is None and self._history.pairs:
+            silence = 0.0 if now is None else self._silence.duration(now)
+            self._freshness.check(silence, self.tracker.health)
+            if request.origin is Origin.CLICK:
+                waited = 0.0 if now is None else self._silence.since_last_frame(now)
+                ages = (share * self.settings.click_delay - waited for share in CLICK_DELAYS)
+                stamps = [*dict.fromkeys(self._history.stamp_before(camera, age) for age in ages)]
+        moments = (self._history.since(camera, each) for each in stamps)
+        track_id = self._targets.start(request, *moments)
+        self._freshness.note_start(track_id, silence)
+        return track_id
 
-    def stop(self, track_id: int | None = None) -> None:
-        """Stop one target, or all. The oldest one that is not lost succeeds the primary."""
-        self._targets.stop(track_id)
+    def stop(self, track_id: int | None = None, reason: str = "on request") -> None:
+        """Stop one target, or all. Nothing succeeds the primary."""
+        self._targets.stop(track_id, reason)
 
     def set_primary(self, track_id: int) -> None:
         self._targets.set_primary(track_id)
@@ -119,60 +158,59 @@ class Pipeline:
     def apply(self, settings: PipelineSettings) -> None:
         """Change settings while tracking. A new `initial_box` moves its target on the next pair."""
         old, self.settings = self.settings, settings
-        self._history.settings, self._locator.settings = settings.history, settings
+        self._history.settings = settings.history
+        self._locator.configure(settings)
+        self._register_lenses()
         names = [field.name for field in dataclasses.fields(TrackerSettings)]
         if any(getattr(settings, name) != getattr(old, name) for name in names):
             self._targets.configure(settings)
         if settings.clock != old.clock:
-            self.pairer = Pairer(settings.clock, self.tracker.registration)
-        if (settings.initial_box, settings.initial_camera) != (old.initial_box, old.initial_camera):
-            self._initial = InitialTarget(self._initial.track_id)
+            self.pairer.configure(settings.clock)
+        self.initial.configure(settings)
 
     @property
     def _reference(self) -> Camera:
         """The camera whose pixels and frame the tracks are in."""
         return Camera.COLOR if self.tracker.registration.color_size else Camera.THERMAL
 
-    def _hear(self, frame: Frame) -> None:
-        self._silence.hear(frame)
-        self._frame_ids[frame.camera] = frame.frame_id
+    def _time_of(self, camera: Camera, stamp_ns: int) -> float | None:
+        """None for stamp 0, which names no image. COLOR stands for the tracks' camera."""
+        return self.pairer.time_of(max(camera, self._reference), stamp_ns) if stamp_ns else None
 
-    @property
-    def _initial_camera(self) -> Camera:
-        return Camera[self.settings.initial_camera.upper()]
+    def _register_lenses(self) -> None:
+        for camera in Camera:
+            self.tracker.registration.set_model(camera, self._locator.lenses.models.get(camera))
 
-    def _reread_initial(self) -> None:
-        """The colour camera was only late, so a box in its pixels was read in the wrong ones."""
-        track_id = self._initial.track_id
-        stopped = track_id and track_id not in self._targets.ids
-        if self._initial_camera == Camera.COLOR and not stopped:
-            self._initial = InitialTarget(track_id)
+    def _stop_stale_starts(self, pair: Pair) -> None:
+        gap = pair.stamp - self._last.pair.stamp if self._last else 0.0
+        for track_id in set(self._freshness.stale_starts(gap)) & set(self._targets.ids):
+            self._targets.stop(track_id, "it was picked while the cameras were out")
 
-    def _start_initial(self, pair: Pair, jumped_back: bool) -> None:
-        shown = self._initial_camera == Camera.COLOR or pair.thermal is not None
-        if not (self.settings.initial_box and shown):
-            return
-        if not self._initial.due(pair.stamp, jumped_back):
-            return
-        request = StartRequest(
-            Box(*self.settings.initial_box),
-            camera=self._initial_camera,
-            track_id=self._initial.track_id if self._initial.track_id in self._targets.ids else 0,
-        )
-        try:
-            self._initial.track_id = self._targets.start(request, [pair])
-        except InputError as error:
-            raise InputError(f"initial_box: {error}") from error
+    def _told(self, report: Report) -> Report:
+        self._last = report
+        self.journal.follow(report)
+        return report
 
     def _report(self, paired: Paired) -> Report:
         camera, size = self._reference, self.tracker.registration.size
         assert size is not None  # every pair has an image
+        repeated = self._repeats.is_repeat(paired.pair, self.tracker.health)
         return Report(
             paired.stamp_ns,
-            self._frame_ids[camera] or self.settings.frame_id,
+            self.frame_id,
             paired.pair,
             size,
             self._targets.primary_id,
             self.tracker.health,
-            self._locator.locate(self.tracker.tracks, camera, size, paired.pair.stamp),
+            self._locator.locate(
+                self.tracker.tracks, camera, size, paired.stamp_ns / 1e9, repeated
+            ),
         )
+
+
+def _resizes(pair: Pair, registration: Registration) -> bool:
+    """Whether boxes on earlier pairs are in other pixels than this pair's."""
+    sizes = registration.color_size, registration.thermal_size
+    return any(
+        image is not None and size_of(image) != size for image, size in zip(pair.images, sizes)
+    )

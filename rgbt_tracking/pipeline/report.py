@@ -11,7 +11,7 @@ from rgbt_tracking.tracking.track import Health, Track
 
 @dataclass(frozen=True)
 class LocatedTrack:
-    """A track and where it is. What is unknown is None, as all of it is for a lost target."""
+    """A track and where it is. What is unknown is None, as is all that no sighting backs."""
 
     track: Track
     bearing: Bearing | None = None
@@ -33,7 +33,7 @@ class Report:
     frame_id: str
     pair: Pair
     size: Size  # of the image that the boxes are in
-    primary_id: int  # 0 when there is no target
+    primary_id: int  # 0 when there is none
     health: tuple[Health, Health]  # by `Camera`
     targets: tuple[LocatedTrack, ...]
 

@@ -4,12 +4,23 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from enum import Enum
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Size
 
 _HINT = "for 0-1 coordinates, set `normalized` in a start_track request"
+
+
+class Origin(Enum):
+    """Who asks for a start. The values begin a line in the log."""
+
+    REQUEST = "A request"
+    CLICK = "A click"
+    DETECTOR = "The detector"
+    INITIAL_BOX = "initial_box"
+    NEW_ALGORITHM = "The change of algorithm"
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,7 @@ class StartRequest:
     stamp_ns: int = 0  # of the frame that was seen; 0 is the newest
     track_id: int = 0  # a running target to re-anchor; 0 starts a new one
     primary: bool = False
+    origin: Origin = Origin.REQUEST
 
     def in_pixels(self, size: Size) -> Box | tuple[float, float]:
         """The box or the point, in an image of this size."""

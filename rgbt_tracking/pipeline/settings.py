@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from rgbt_tracking.pipeline.history import HistorySettings
+from rgbt_tracking.pipeline.lenses import ProjectionSettings
 from rgbt_tracking.rig.pixels import ThermalSettings
 from rgbt_tracking.rig.timing.clock import ClockSettings
 from rgbt_tracking.settings import setting
@@ -26,6 +27,17 @@ class PipelineSettings(TrackerSettings):
         low=0.0,
         high=1000.0,
     )
+    target_speed: float = setting(
+        5.0,
+        "The fastest that a target and the camera close or part. A range that changes faster is "
+        "not valid. Half the range each second is always allowed.",
+        unit="m/s",
+        low=0.1,
+        high=1000.0,
+    )
+    click_delay: float = setting(
+        0.2, "How late a click on `debug/image` is taken to be.", unit="s", low=0.0, high=30.0
+    )
     field_of_view: float = setting(
         0.0,
         "The horizontal field of view, for bearings where no CameraInfo gives them. 0 is unknown.",
@@ -34,7 +46,9 @@ class PipelineSettings(TrackerSettings):
         high=179.0,
     )
     frame_id: str = setting(
-        "camera_optical_frame", "The optical frame to report in when the images name none."
+        "",
+        "The optical frame to report in, in place of the images' own. Empty takes theirs, or "
+        "`camera_optical_frame` if they name none.",
     )
     sync: str = setting(
         "nearest",
@@ -51,5 +65,6 @@ class PipelineSettings(TrackerSettings):
     )
     autostart: bool = setting(True, "Whether the node configures and activates itself.")
     clock: ClockSettings = field(default_factory=ClockSettings)
+    projection: ProjectionSettings = field(default_factory=ProjectionSettings)
     thermal: ThermalSettings = field(default_factory=ThermalSettings)
     history: HistorySettings = field(default_factory=HistorySettings)

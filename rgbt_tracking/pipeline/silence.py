@@ -1,34 +1,34 @@
-"""Noticing that no frames come, which the frames themselves can't tell."""
+"""When no frames come from either camera, and what consumers are told meanwhile."""
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
 import math
-import statistics
-from collections import deque
 from collections.abc import Sequence
 
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
-from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Pair
+from rgbt_tracking.rig.timing.traffic import Traffic
 from rgbt_tracking.tracking.track import Health, State, Track
 
-TIMEOUT = 0.35  # s
-PERIODS = 2.5  # a slow camera is not silent between its frames
 REPEAT = 0.2  # s between reports while the silence lasts
 
 
 class Silence:
-    def __init__(self) -> None:
-        self._arrivals: tuple[deque[float], ...] = (deque(maxlen=6), deque(maxlen=6))
+    """`now` is on the clock of `Frame.received`."""
+
+    def __init__(self, traffic: Sequence[Traffic]) -> None:
+        self._traffic = traffic
         self._announced = -math.inf
 
-    def hear(self, frame: Frame) -> None:
-        self._arrivals[frame.camera].append(frame.received)
+    def since_last_frame(self, now: float) -> float:
+        frames = filter(None, (traffic.newest for traffic in self._traffic))
+        return now - max((frame.received for frame in frames), default=-math.inf)
 
-    def of_both(self, now: float) -> bool:
-        return not any(_alive(times, now) for times in self._arrivals)
+    def duration(self, now: float) -> float:
+        """For how many seconds both cameras have been silent; 0 while one is heard."""
+        silent = all(traffic.is_silent(now) for traffic in self._traffic)
+        return self.since_last_frame(now) if silent else 0.0
 
     def announce(self, now: float) -> bool:
         """Whether it is time to say so, or to say it again."""
@@ -36,14 +36,6 @@ class Silence:
             return False
         self._announced = now
         return True
-
-
-def _alive(arrivals: deque[float], now: float) -> bool:
-    if not arrivals:
-        return False
-    gaps = [later - earlier for earlier, later in itertools.pairwise(arrivals)]
-    period = statistics.median_low(gaps) if len(gaps) > 1 else 0.0
-    return now - arrivals[-1] < max(TIMEOUT, PERIODS * period)
 
 
 def blind_report(last: Report, tracks: Sequence[Track], primary_id: int) -> Report:

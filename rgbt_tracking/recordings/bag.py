@@ -9,10 +9,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from rgbt_tracking.acquisition.detections import (
+    DetectionSettings,
+    candidate_rows,
+    wanted_detections,
+)
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.bag_file import BagFile, Unpacker
-from rgbt_tracking.recordings.recording import Depth, Event, Info, Recording, Selection
-from rgbt_tracking.recordings.topics import camera_topics, depth_topic, info_topic, named_topic
+from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info, Recording, Selection
+from rgbt_tracking.recordings.topics import camera_topics, depth_topic, info_topics, named_topic
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -21,6 +26,7 @@ from rgbt_tracking.rig.pixels import ThermalSettings
 
 _IMAGE, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 _INFO = "sensor_msgs/msg/CameraInfo"
+_CANDIDATES, _DETECTIONS = "rgbt_tracking/msg/CandidateArray", "vision_msgs/msg/Detection2DArray"
 _SPLIT_OVERLAP_NS = 10**9
 
 log = logging.getLogger(__name__)
@@ -38,7 +44,14 @@ class Bag(Recording):
             raise InputError(f"{path} holds no Image or CompressedImage messages")
         self.topics = camera_topics(counts, self._first_message, selection)
         self.cameras = tuple(self.topics)
-        self._infos = self._counts(_INFO).keys() & set(map(info_topic, self.topics.values()))
+        self._infos = {
+            topic: camera
+            for camera, topic in info_topics(self.topics).items()
+            if topic in self._counts(_INFO)
+        }
+        self._wanted = DetectionSettings(classes=selection.classes)
+        self._detections = self._detections_topic(selection.detections)
+        self.has_detections = bool(self._detections)
         raw = self._counts(_IMAGE).keys() - self.topics.values()
         self._depth = depth_topic(self.topics.get(Camera.COLOR, ""), raw)
         if selection.depth_topic:
@@ -56,12 +69,14 @@ class Bag(Recording):
 
     def __str__(self) -> str:
         chosen = [f"{camera.name.lower()} {topic}" for camera, topic in self.topics.items()]
-        return f"{self.path} ({', '.join(chosen + [f'depth {self._depth}'] * bool(self._depth))})"
+        others = {"depth": self._depth, "detections": self._detections}
+        chosen += [f"{name} {topic}" for name, topic in others.items() if topic]
+        return f"{self.path} ({', '.join(chosen)})"
 
     def events(self) -> Iterator[Event]:
         self.decoders = tuple(Decoder(camera, self._thermal) for camera in self.cameras)
         decoders = {self.topics[decoder.camera]: decoder for decoder in self.decoders}
-        topics = {*decoders, *self._infos, *filter(None, [self._depth])}
+        topics = {*decoders, *self._infos, *filter(None, [self._depth, self._detections])}
         # A CameraInfo may have been published only once, before the start.
         earlier = [
             (topic, self._start_ns, self._first_message(topic))
@@ -78,18 +93,34 @@ class Bag(Recording):
                 if frame := decoders[topic].decode(message, received):
                     yield frame
             elif topic in self._infos:
-                for camera in self.cameras:
-                    if topic == info_topic(self.topics[camera]) and self._owns(camera, topic):
-                        yield Info(camera, message, received)
+                yield Info(self._infos[topic], message, received, self.topics[self._infos[topic]])
+            elif topic == self._detections:
+                yield Detected(self._rows(message), stamp_ns_of(message.header.stamp), received)
             else:
                 try:
                     yield Depth(raw_pixels(message), stamp_ns_of(message.header.stamp), received)
                 except InputError as error:
                     log.warning("skipped a depth image: %s", error)
 
-    def _owns(self, camera: Camera, topic: str) -> bool:
-        """Where both image topics sit beside one CameraInfo, nothing says whose it is."""
-        return all(info_topic(self.topics[each]) != topic for each in self.topics if each != camera)
+    def _detections_topic(self, named: str) -> str:
+        """The one that is named, else the only `CandidateArray`, which the tracker was given."""
+        topics = self._counts(_CANDIDATES, _DETECTIONS) if named else self._counts(_CANDIDATES)
+        listing = ", ".join(sorted(topics)) or "none"
+        topic = "/" + named.strip("/") if named else next(iter(topics), "")
+        if named and topic not in topics:
+            raise InputError(f"there are no detections on {named}; topics with some: {listing}")
+        if not named and len(topics) > 1:
+            log.warning("using no candidates; choose with --detections from %s", listing)
+            return ""
+        for part in self._parts:
+            for kind in {kind for name, kind, _ in part.connections if name == topic}:
+                part.learn_type(kind)
+        return topic
+
+    def _rows(self, message: Any) -> list[tuple[float, ...]]:
+        if hasattr(message, "candidates"):
+            return candidate_rows(message.candidates)
+        return candidate_rows(wanted_detections(message.detections, self._wanted))
 
     def _messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
         for part in self._parts:

@@ -16,10 +16,11 @@ from typing import Any
 from rosbags import rosbag1
 from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.bag_salvage import salvage_reader
+from rgbt_tracking.recordings.own_types import register_own_types
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -68,6 +69,20 @@ class BagFile:
             self.connections = [(_name(c), c.msgtype, c.msgcount) for c in reader.connections]
             span = reader if self._ros1 else reader.metadata
             self.start_ns, self.end_ns = span.start_time, span.end_time
+
+    def learn_type(self, kind: str) -> None:
+        """Make a type readable that is not in every ROS. Humble's bags carry no definitions."""
+        if kind in self._types.types:
+            return
+        if kind.startswith("rgbt_tracking/"):
+            register_own_types(self._types)
+            return
+        with self._reader() as reader:
+            for each in (each for each in reader.connections if each.msgtype == kind):
+                if each.msgdef.format.name != "MSG":
+                    raise InputError(f"{self.path} does not define {kind}; record `candidates`")
+                found = get_types_from_msg(each.msgdef.data, kind)
+                self._types.register({n: t for n, t in found.items() if n not in self._types.types})
 
     def messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
         """Each message's topic, receive time and content; None for one that is damaged."""

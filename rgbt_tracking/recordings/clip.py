@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.detections_file import read_detections
 from rgbt_tracking.recordings.footage import Footage, FrameFolder, image_files, open_footage
 from rgbt_tracking.recordings.labels import Boxes, read_boxes
 from rgbt_tracking.recordings.layouts import CLIP, Layout, camera_path, entries_of, layout_of
-from rgbt_tracking.recordings.recording import Recording, Selection
+from rgbt_tracking.recordings.recording import Detected, Event, Recording, Selection
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Pair
@@ -60,12 +61,18 @@ class Clip(Recording):
             raise InputError(
                 f"{path} ends after {len(self) / self.pair_rate:.2f} s, before --start"
             )
+        self._detections = []
+        if selection.detections:
+            self.files.append(Path(selection.detections))
+            self._detections = read_detections(self.files[-1], len(self))
+            self.has_detections = True
 
     def __len__(self) -> int:
         return self._length
 
-    def events(self) -> Iterator[Frame]:
-        return heapq.merge(*map(self._frames, self.cameras), key=lambda frame: frame.stamp_ns)
+    def events(self) -> Iterator[Event]:
+        streams: list[Iterator[Event]] = [self._detected(), *map(self._frames, self.cameras)]
+        return heapq.merge(*streams, key=lambda event: round(event.received * 1e9))
 
     def pairs(self, indices: range | None = None) -> Iterator[Pair]:
         """These frames, in any direction and step. Stamps rise from 0, in real time."""
@@ -96,6 +103,11 @@ class Clip(Recording):
     def _indices(self, camera: Camera) -> range:
         count = self._footage[camera].count
         return range(math.ceil(min(self._start * self._rates[camera] - 1e-6, count)), count)
+
+    def _detected(self) -> Iterator[Detected]:
+        for index in self._indices(min(self._footage)) if self._detections else ():
+            seconds = index / self.pair_rate
+            yield Detected(self._detections[index].tolist(), round(seconds * 1e9), seconds)
 
     def _frames(self, camera: Camera) -> Iterator[Frame]:
         indices = self._indices(camera)

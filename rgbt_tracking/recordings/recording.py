@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ class Selection:
     color_topic: str = ""
     thermal_topic: str = ""
     depth_topic: str = ""
+    detections: str = ""  # a bag's topic, or a clip's file
+    classes: str = ""  # of a `Detection2DArray` topic's, separated by commas
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Info:
     camera: Camera
     message: Any
     received: float
+    image_topic: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,16 @@ class Depth:
     received: float
 
 
-Event = Frame | Info | Depth
+@dataclass(frozen=True)
+class Detected:
+    """A detector's boxes on the image with this stamp, as x, y, width, height and score."""
+
+    rows: Sequence[Sequence[float]]
+    stamp_ns: int
+    received: float
+
+
+Event = Frame | Info | Depth | Detected
 
 
 class Recording(ABC):
@@ -54,6 +66,7 @@ class Recording(ABC):
     rate: float  # frames a second of the faster camera
     frame_count: int  # of both cameras together; an estimate for a bag read from midway
     decoders: tuple[Decoder, ...] = ()  # of a bag's cameras: they count its bad frames
+    has_detections = False
 
     def __str__(self) -> str:
         return str(self.path)

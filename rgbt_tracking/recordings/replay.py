@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.recordings.recording import Event, Info
+from rgbt_tracking.recordings.recording import Detected, Event, Info
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.timing.clock import LONGEST_DELIVERY_NS
@@ -30,7 +30,9 @@ def feed(event: Event, pipeline: Pipeline) -> None:
     if isinstance(event, Frame):
         pipeline.add(event)
     elif isinstance(event, Info):
-        pipeline.set_camera_info(event.camera, event.message)
+        pipeline.set_camera_info(event.camera, event.message, event.image_topic)
+    elif isinstance(event, Detected):
+        pipeline.add_candidates(event.rows, event.stamp_ns)
     else:
         pipeline.add_depth(event.image, event.stamp_ns)
 

@@ -75,8 +75,16 @@ def named_topic(name: str, topics: Collection[str]) -> str:
     raise InputError(f"there are no images on {name}; there are on {', '.join(sorted(topics))}")
 
 
-def info_topic(image_topic: str) -> str:
-    return _base(image_topic).rpartition("/")[0] + "/camera_info"
+def info_topics(image_topics: Mapping[Camera, str]) -> dict[Camera, str]:
+    """Each camera's CameraInfo, beside its images as image_transport has it.
+
+    Where both image topics sit beside the same one, nothing says whose it is.
+    """
+    beside = {
+        camera: _base(topic).rpartition("/")[0] + "/camera_info"
+        for camera, topic in image_topics.items()
+    }
+    return beside if len(set(beside.values())) == len(beside) else {}
 
 
 def depth_topic(color_topic: str, topics: Collection[str]) -> str | None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.installed import shipped
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.output import named_write_errors, whole_file
 from rgbt_tracking.recordings.track_messages import TRACK_ARRAY, track_array
@@ -19,16 +18,15 @@ def bag_writer(path: Path) -> Iterator[Callable[[Report, float], None]]:
     """A function that adds a report to `/tracks`, as received at the given time."""
     try:
         from rosbags.rosbag2 import StoragePlugin, Writer
-        from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+        from rosbags.typesys import Stores, get_typestore
+
+        from rgbt_tracking.recordings.own_types import register_own_types
     except ModuleNotFoundError as error:
         raise InputError(f"writing a bag needs {error.name}: pip install rosbags") from None
     if path.suffix != ".mcap":
         raise InputError(f"{path}: bags are written as MCAP, so end the name in .mcap")
     types = get_typestore(Stores.ROS2_HUMBLE)
-    for file in shipped("msg/TrackArray.msg").parent.glob("*.msg"):
-        types.register(
-            get_types_from_msg(file.read_text("utf-8"), f"rgbt_tracking/msg/{file.stem}")
-        )
+    register_own_types(types)
 
     def make(kind: str, **fields: Any) -> Any:
         return types.types[kind](**fields)

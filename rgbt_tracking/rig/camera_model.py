@@ -31,6 +31,7 @@ class CameraModel:
     center: tuple[float, float]
     distortion: tuple[float, ...] = ()  # in OpenCV's order
     fisheye: bool = False
+    rectification: tuple[float, ...] = ()  # R, from the optical frame to a rectified image's
 
     @classmethod
     def from_field_of_view(cls, size: Size, degrees: float) -> CameraModel:
@@ -39,12 +40,19 @@ class CameraModel:
         return cls(size, (focal, focal), (size[0] / 2, size[1] / 2))
 
     @classmethod
-    def from_info(cls, info: Any) -> CameraModel:
-        """From a CameraInfo, with its binning and region of interest applied."""
+    def from_info(cls, info: Any, rectified: bool = False) -> CameraModel:
+        """From a CameraInfo, with its binning and region of interest applied.
+
+        A `rectified` image goes by P and R; where the driver leaves those empty, by K alone.
+        """
         k, d = [float(value) for value in info.k], tuple(float(value) for value in info.d)
+        rectification: tuple[float, ...] = ()
+        if rectified:
+            k = np.reshape(info.p, (3, 4))[:, :3].ravel().tolist() if any(info.p) else k
+            d, rectification = (), _rectification(info.r)
         if not (np.isfinite([*k, *d]).all() and min(k[0], k[4], info.width, info.height) > 0):
             raise InputError("its CameraInfo holds no calibration")
-        fisheye = info.distortion_model in FISHEYE_MODELS
+        fisheye = info.distortion_model in FISHEYE_MODELS and not rectified
         if fisheye:
             d = (*d, 0.0, 0.0, 0.0, 0.0)[:4]
         elif not any(d):
@@ -64,24 +72,33 @@ class CameraModel:
             ((k[2] + 0.5 - roi.x_offset) / across, (k[5] + 0.5 - roi.y_offset) / down),
             d,
             fisheye,
+            rectification,
         )
 
     @property
     def matrix(self) -> NDArray[np.float64]:
-        """K, from a ray to its undistorted pixel."""
+        """From a ray to its undistorted pixel: K, or for a rectified image P and R."""
         (fx, fy), (cx, cy) = self.focal, self.center
-        return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], np.float64)
+        return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], np.float64) @ self._rotation
 
     def pixels(self, rays: ArrayLike) -> NDArray[np.float64]:
         """Where N rays or points in front of the camera appear, as N x 2."""
-        points = np.asarray(rays, np.float64).reshape(-1, 3)
+        points = np.asarray(rays, np.float64).reshape(-1, 3) @ self._rotation.T
         return np.asarray(self._distorted(points[:, :2] / points[:, 2:]) * self.focal + self.center)
 
     def rays(self, pixels: ArrayLike) -> NDArray[np.float64]:
         """The N x 3 rays (x, y, 1) that N pixels see; NaN where the calibration gives none."""
         seen = (np.asarray(pixels, np.float64).reshape(-1, 2) - self.center) / self.focal
         plane = self._undistorted(seen) if self.distortion else seen
-        return np.column_stack([plane, np.ones(len(plane))])
+        rays = np.column_stack([plane, np.ones(len(plane))])
+        if not self.rectification:
+            return rays
+        rays = rays @ self._rotation
+        return np.asarray(rays / rays[:, 2:])
+
+    @property
+    def _rotation(self) -> NDArray[np.float64]:
+        return np.reshape(self.rectification, (3, 3)) if self.rectification else np.eye(3)
 
     def _distorted(self, plane: NDArray[np.float64]) -> NDArray[np.float64]:
         if not self.distortion:
@@ -111,3 +128,12 @@ class CameraModel:
             # Past the radius where the polynomial folds back, its roots are not real rays.
             plane[~((miss < ROUND_TRIP_TOLERANCE) & (a * d > b * c) & (a > 0))] = np.nan
         return plane
+
+
+def _rectification(numbers: ArrayLike) -> tuple[float, ...]:
+    matrix = np.reshape(np.asarray(numbers, np.float64), (3, 3))
+    if not matrix.any() or (matrix == np.eye(3)).all():
+        return ()
+    if not (np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-2) and matrix[2, 2] > 0.5):
+        raise InputError("its CameraInfo's R is not a small rotation")
+    return tuple(matrix.ravel().tolist())

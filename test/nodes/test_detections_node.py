@@ -3,38 +3,29 @@ import importlib.util
 import pytest
 
 from live import wait_for
-from live_rig import RATE, Rig, box_of, holds, scene, stamp_ns
-from rgbt_tracking.box import Box, overlap
-from rgbt_tracking.nodes.messages import header
+from live_rig import RATE, Rig, box_of, detections, holds, scene
+from rgbt_tracking.box import Box
+from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.srv import StopTrack
 
 
-def detections(vision, index, *found):
-    message = vision.Detection2DArray(header=header(stamp_ns(index), "optical"))
-    for box, label, score in found:
-        detection = vision.Detection2D(results=[vision.ObjectHypothesisWithPose()])
-        detection.results[0].hypothesis.class_id = label
-        detection.results[0].hypothesis.score = score
-        bbox = detection.bbox
-        bbox.center.position.x, bbox.center.position.y = box.center
-        bbox.size_x, bbox.size_y = float(box.width), float(box.height)
-        message.detections.append(detection)
-    return message
-
-
-def test_detections_start_and_reanchor_a_target_that_comes_back_as_a_detection(graph):
+def test_detections_become_candidates_and_start_a_target_that_comes_back_as_a_detection(graph):
     vision = pytest.importorskip("vision_msgs.msg")
     graph.start("detections_node", {"classes": "person"})
     tracker = graph.start("tracker_node", {"field_of_view": 60, "target_height": 1.7})
     detector = graph.publisher(vision.Detection2DArray, "detections")
     republished = graph.listen(vision.Detection2DArray, "tracks/detections")
+    candidates = graph.listen(CandidateArray, "candidates")
     rig = Rig(graph, tracker)
     rig.show(20)
 
     def detect(box_at, age=10):
         """Like a slow detector, which reports on an older frame, and twice."""
         index = rig.index - age
-        others = (Box(200, 20, 30, 30), "car", 0.9), (Box(250, 20, 30, 30), "person", 0.2)
+        others = (
+            (Box(200, 20, 30, 30), "car", 0.9),
+            *((Box(250, 20, 30, 30), "person", s) for s in (0.2, 0.35)),
+        )
         for _ in range(2):
             detector.publish(
                 detections(vision, index, (box_at(index / RATE), "person", 0.8), *others)
@@ -44,7 +35,9 @@ def test_detections_start_and_reanchor_a_target_that_comes_back_as_a_detection(g
     wait_for(lambda: detect(scene().box).tracks, "a target")
     last = [detect(scene().box) for _ in range(5)][-1]
     assert [track.id for track in last.tracks] == [1]
-    assert holds(last)
+    assert holds(last) and last.primary_id == 1
+    assert [each.score for each in candidates[-1].candidates] == [0.8, 0.35]
+    assert box_of(candidates[-1].candidates[1]) == (250, 20, 30, 30)
 
     message = wait_for(lambda: next((m for m in republished if m.header == last.header), 0))
     (detection,), track = message.detections, last.tracks[0]
@@ -55,16 +48,9 @@ def test_detections_start_and_reanchor_a_target_that_comes_back_as_a_detection(g
     assert result.hypothesis.score == track.confidence
     assert result.pose.pose.position.z == track.position.z > 0
 
-    def upper_half(seconds):
-        return scene().box(seconds)._replace(height=scene().box(seconds).height * 0.45)
-
-    def reanchored():
-        (track,) = detect(upper_half, age=1).tracks
-        return track.id == 1 and overlap(box_of(track), upper_half(rig.index / RATE)) > 0.65
-
-    wait_for(reanchored, "the re-anchor")
     assert graph.call(StopTrack, "stop_track", all=True).success
     assert wait_for(lambda: detect(scene().box).tracks, "a new target")[0].id == 2
+    assert rig.show().primary_id == 0
 
 
 @pytest.mark.skipif(importlib.util.find_spec("vision_msgs") is not None, reason="it is installed")

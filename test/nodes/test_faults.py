@@ -12,10 +12,10 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 from live import wait_for
 from live_rig import RATE, Rig, frames, holds, on_target, scene
 from rgbt_tracking.installed import shipped
-from rgbt_tracking.msg import Track
+from rgbt_tracking.msg import Box, Track
 from rgbt_tracking.nodes.process import node_command
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.srv import StopTrack
+from rgbt_tracking.srv import StartTrack, StopTrack
 
 
 def change(graph, label):
@@ -37,6 +37,8 @@ def test_the_lifecycle_can_be_cycled(rig):
     assert "not active" in graph.call(StopTrack, "stop_track", all=True).message
     assert "not active" in rig.status()[0]
     assert change(graph, "activate")
+    stale = graph.call(StartTrack, "start_track", box=Box(width=40.0, height=40.0))
+    assert not stale.success and "no image" in stale.message
     wait_for(lambda: rig.cameras.wanted)
     assert holds(rig.show(5))
 
@@ -127,6 +129,16 @@ def test_a_killed_tracker_is_replaced(rig):
     assert holds(rig.show(5))
 
 
+def test_a_respawned_tracker_does_not_start_initial_box_on_whatever_is_there_now(rig):
+    rig.show(10)
+    rig.process.kill()
+    rig.process.wait()
+    respawned = rig.graph.start("tracker_node", on_target())
+    wait_for(lambda: rig.status()[1]["color frames"] == "0", "the new node")
+    assert not rig.show(5).tracks
+    wait_for(lambda: "initial_box is not started again" in respawned.output())
+
+
 def test_killed_cameras_are_replaced(graph):
     demo = ["--params-file", str(shipped("config/demo.yaml"))]
     rig = Rig(graph, graph.start("tracker_node", ros_args=demo), cameras=())
@@ -138,6 +150,15 @@ def test_killed_cameras_are_replaced(graph):
         cameras.kill()
         rig.next_tracks(lambda m: m.tracks[0].state == Track.LOST)
         wait_for(lambda: "has been silent" in rig.status()[0])
+
+
+def test_a_clock_that_never_came_is_reported_and_hides_no_silence(graph):
+    process = graph.start("tracker_node", on_target(use_sim_time=True), ["-r", "/clock:=clock"])
+    rig = Rig(graph, process)
+    assert holds(rig.show(3))
+    wait_for(lambda: rig.tracks[-1].tracks[0].state == Track.LOST)
+    assert "/clock has not come" in rig.status()[0]
+    assert process.output().count("Ready: reading") == 1
 
 
 def test_two_rigs_run_side_by_side(rig, tmp_path):

@@ -121,6 +121,34 @@ def test_when_the_tracker_is_killed_the_gimbal_stops_and_follows_its_successor(g
     assert moves(commands)[0] > 0
 
 
+@pytest.mark.parametrize(
+    ("heading", "setting", "words"),
+    [
+        ("/**", "tilt.reverse", "'tilt.reverse'; did you mean tilt.reversed"),
+        ("gimbal_node", "tilt.reversed", "head it /**/gimbal_node"),
+    ],
+)
+def test_it_refuses_to_start_on_a_file_that_would_not_work(graph, heading, setting, words):
+    path = graph.folder / "gimbal.yaml"
+    path.write_text(f"{heading}:\n  ros__parameters:\n    {setting}: true\n")
+    process = graph.start("gimbal_node", ros_args=["--params-file", str(path)])
+    assert process.wait(60) == 1 and words in process.output()
+
+
+def test_it_asks_which_joints_are_the_gimbals_and_passes_over_other_nodes_settings(graph):
+    process = graph.start("gimbal_node", {"target_height": 1.7})
+    joints = graph.publisher(JointState, "joint_states")
+    names = ["gimbal_j1", "gimbal_j2", "shoulder_pan_joint", "wrist_pitch"]
+
+    def asks():
+        joints.publish(JointState(name=names, position=[0.0] * 4))
+        return (
+            f"Set pan.joint and tilt.joint: joint_states has {', '.join(names)}" in process.output()
+        )
+
+    wait_for(asks, "the question")
+
+
 def test_the_simulated_target_waits_for_a_gimbal_node_that_hears_the_tracks_late(graph):
     joints = graph.listen(JointState, "joint_states", connect=False)
     tracks = graph.listen(TrackArray, "tracks", connect=False)

@@ -8,14 +8,18 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from rcl_interfaces.srv import ListParameters
+from rcl_interfaces.srv import GetParameters, ListParameters
+from sensor_msgs.msg import CameraInfo
 
 import recorded
 from live import wait_for
-from live_rig import Rig
+from live_rig import Rig, on_target, scene
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.msg import Track, TrackArray
+from rgbt_tracking.nodes.image_output import ImageOutput
+from rgbt_tracking.nodes.messages import camera_info, header
 from rgbt_tracking.nodes.process import MMAP_THRESHOLD, TRIM_THRESHOLD
+from rgbt_tracking.rig.pair import Camera
 
 FOLDER = shipped("launch/tracker.launch.xml").parent
 FILES = sorted(path.name for path in FOLDER.glob("*.launch.xml"))
@@ -38,19 +42,65 @@ def resolved(text, arguments):
     return re.sub(r"\$\(var (\w+)\)", lambda name: resolved(arguments[name[1]], arguments), text)
 
 
-@pytest.mark.parametrize("name", ["tracker.launch.xml", "gimbal.launch.xml"])
-def test_the_nodes_take_the_parameters_and_remappings_that_it_gives(graph, name):
-    root = ElementTree.parse(FOLDER / name)
-    arguments = {each.get("name"): each.get("default") for each in root.iterfind("arg")}
-    for node in root.iterfind("node"):
-        given = []
-        for each in node.iterfind("param[@from]"):
-            given += ["--params-file", resolved(each.get("from"), arguments)]
-        for each in node.iterfind("remap"):
-            given += ["-r", resolved(f"{each.get('from')}:={each.get('to')}", arguments)]
-        process = graph.start(node.get("exec"), ros_args=given)
-        assert graph.call(ListParameters, f"{node.get('exec')}/list_parameters").result.names
+def nodes_of(name, **given):
+    """Each node's executable and ROS arguments. As in launch, an include shares the arguments."""
+    for each in ElementTree.parse(FOLDER / name).getroot():
+        if each.tag == "arg":
+            given.setdefault(each.get("name"), each.get("default"))
+        elif each.tag == "include":
+            given |= {arg.get("name"): arg.get("value") for arg in each}
+            yield from nodes_of(Path(each.get("file")).name, **given)
+        elif each.tag == "node":
+            arguments = []
+            for param in each.iterfind("param[@from]"):
+                arguments += ["--params-file", resolved(param.get("from"), given)]
+            for remap in each.iterfind("remap"):
+                arguments += ["-r", resolved(f"{remap.get('from')}:={remap.get('to')}", given)]
+            yield each.get("exec"), arguments
+
+
+def test_the_nodes_take_the_parameters_and_remappings_that_it_gives(graph):
+    for name, arguments in nodes_of("gimbal.launch.xml"):
+        process = graph.start(name, ros_args=arguments)
+        assert graph.call(ListParameters, f"{name}/list_parameters").result.names
         assert "Ignoring" not in process.output()
+
+
+@pytest.fixture(params=["as XML", pytest.param("by ros2 launch", marks=needs_ros2)])
+def tracker_of(request, graph, launch):
+    """Starts a launch file's tracker, with these arguments."""
+
+    def start(name, **given):
+        if request.param == "by ros2 launch":
+            return launch(name, *(f"{key}:={value}" for key, value in given.items()))
+        return graph.start("tracker_node", ros_args=dict(nodes_of(name, **given))["tracker_node"])
+
+    return start
+
+
+def test_naming_the_two_image_topics_gives_boxes_and_bearings(graph, tracker_of):
+    topics = {"color": "camera/image_raw", "thermal": "boson/image_raw"}
+    rig = Rig(graph, tracker_of("tracker.launch.xml", **topics), cameras=())
+    rig.cameras.outputs = {c: ImageOutput(graph.node, t) for c, t in zip(Camera, topics.values())}
+    info = graph.publisher(CameraInfo, "camera/camera_info")
+    assert graph.set_parameter("tracker_node", "initial_box", on_target()["initial_box"]).successful
+    wait_for(lambda: rig.cameras.wanted)
+    rig.catch_up()
+
+    def track_with_bearing():
+        info.publish(camera_info(scene().camera, header(0, "optical")))
+        return next((track for track in rig.show().tracks if track.bearing_valid), None)
+
+    assert wait_for(track_with_bearing).azimuth == pytest.approx(0.366, abs=0.02)
+
+
+def test_parameter_files_add_up(graph, tracker_of, tmp_path):
+    rig = tmp_path / "rig.yaml"
+    rig.write_text("/**:\n  ros__parameters:\n    field_of_view: 50\n")
+    tracker_of("follow.launch.xml", config=str(shipped("config/boson.yaml")), rig=str(rig))
+    names = ["target_height", "field_of_view", "thermal.telemetry"]
+    values = graph.call(GetParameters, "tracker_node/get_parameters", names=names).values
+    assert (values[0].double_value, values[1].double_value, values[2].bool_value) == (1.7, 50, True)
 
 
 def test_gives_drivers_the_nodes_own_malloc_settings():

@@ -75,7 +75,7 @@ def test_camera_info_and_depth_give_a_pose_until_the_target_is_lost(graph):
     depth = ImageOutput(graph.node, "depth/image")
     wait_for(lambda: rig.show().tracks[0].bearing_valid and markers)
     wait_for(lambda: rig.show() and markers[-1].markers[-1].type == Marker.ARROW)
-    assert not poses
+    assert not poses and "nothing gives a range" in rig.status()[0]
 
     def show_with_depth():
         depth.publish(np.full((240, 320), 4000, np.uint16), stamp_ns(rig.index), "optical")

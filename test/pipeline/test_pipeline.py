@@ -9,7 +9,17 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health, State
-from rigs import EPOCH, SIZE, arriving, color_frames, gliding, picture, resting, thermal_frames
+from rigs import (
+    EPOCH,
+    SIZE,
+    arriving,
+    color_frames,
+    gliding,
+    picture,
+    resting,
+    swinging,
+    thermal_frames,
+)
 
 
 def halved(box):
@@ -75,7 +85,69 @@ def test_the_frame_is_the_colour_cameras_also_while_it_is_silent():
     assert (last.frame_id, last.size, last.pair.color) == ("rgb", SIZE, None)
     alone = fed(pipeline_with(), thermals)[-1]
     assert (alone.frame_id, alone.size) == ("ir", (160, 120))
-    assert fed(pipeline_with(frame_id="mast"), both(0.1))[-1].frame_id == "mast"
+    assert fed(pipeline_with(), both(0.1))[-1].frame_id == "camera_optical_frame"
+    assert fed(pipeline_with(frame_id="mast"), arriving(colors, thermals))[-1].frame_id == "mast"
+
+
+@pytest.mark.parametrize("step", [0.7, 2, 3 * 3600])
+@pytest.mark.parametrize("stepping", [tuple(Camera), (Camera.COLOR,), (Camera.THERMAL,)])
+def test_a_clock_step_changes_nothing_but_the_stamps(step, stepping):
+    def run(frames):
+        pipeline = pipeline_with(initial_box=swinging(0), field_of_view=60, target_height=1)
+        return pipeline, fed(pipeline, frames)
+
+    frames, step_ns = both(1, path=swinging), round(step * 1e9)
+    stepped = [
+        replace(f, stamp_ns=f.stamp_ns + step_ns * (f.received > 0.7 and f.camera in stepping))
+        for f in frames
+    ]
+    (_, expected), (pipeline, reports) = run(frames), run(stepped)
+    assert [each.stamp_ns for each in reports] == [frame.stamp_ns for frame in stepped[::2]]
+    assert all(each.primary.position for each in reports)
+    boxes = [[each.tracks[0].box for each in run] for run in (expected, reports)]
+    np.testing.assert_allclose(*boxes, atol=0.5)
+    for index in (15, 27):  # a request may name a frame on either side of the step
+        pipeline.start(StartRequest(swinging(index / 30), stamp_ns=stepped[2 * index].stamp_ns))
+        assert overlap(pipeline.tracker.tracks[-1].box, swinging(29 / 30)) > 0.6
+
+
+def test_a_repeated_picture_is_never_a_sighting_and_starts_nothing():
+    pipeline = pipeline_with(initial_box=resting(0), field_of_view=60, target_height=1)
+    frames = both(2, path=resting)
+    frozen = [replace(frame, image=frames[58 + frame.camera].image) for frame in frames[60:]]
+    assert fed(pipeline, frames[:60])[-1].primary.position
+    reports = fed(pipeline, frozen)
+    assert not any(each.primary.bearing for each in reports)
+    for report in reports[9:]:
+        assert report.health == (Health.FROZEN, Health.FROZEN)
+        assert report.tracks[0].state != State.TRACKING
+    with pytest.raises(InputError, match="frozen"):
+        pipeline.start(StartRequest(resting(0)))
+    assert fed(pipeline, both(0.7, start=2, path=resting))[-1].primary.position
+
+
+def test_a_still_scene_without_noise_is_still_sighted():
+    pipeline = pipeline_with(initial_box=resting(0), field_of_view=60)
+    frames = [replace(f, image=picture(f.camera, resting(0))) for f in both(1.5)]
+    assert all(report.primary.bearing for report in fed(pipeline, frames))
+
+
+def test_black_pictures_give_no_position():
+    pipeline = pipeline_with(initial_box=gliding(0), field_of_view=60, target_height=1)
+    assert fed(pipeline, both(0.5))[-1].primary.position
+    black = [replace(f, image=np.zeros_like(f.image)) for f in both(1.2, start=0.5)]
+    assert not any(report.primary.bearing for report in fed(pipeline, black))
+    assert "colour camera is DARK" in pipeline.journal.take()[-1]
+
+
+def test_a_new_setting_leaves_what_a_target_has_learned():
+    changed, untouched = (pipeline_with(initial_box=swinging(0)) for _ in range(2))
+    for pipeline in (changed, untouched):
+        fed(pipeline, both(0.5, path=swinging))
+    changed.apply(changed.settings.updated({"tracking.coast_time": 2.0}))
+    assert changed.tracker.settings.tracking.coast_time == 2
+    frames = both(0.5, start=0.5, path=swinging)
+    assert fed(changed, frames)[-1].tracks == fed(untouched, frames)[-1].tracks
 
 
 def test_silence_of_both_cameras_is_reported_within_half_a_second_and_harms_no_track():

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 from pipelines import both, fed, pipeline_with
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.pipeline.request import StartRequest
+from rgbt_tracking.pipeline.request import Origin, StartRequest
+from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
+from rgbt_tracking.tracking.tracker import MOST_TARGETS
 from rigs import EPOCH, SIZE, arriving, color_frames, gliding, resting, swinging, thermal_frames
 
 ELSEWHERE = Box(220, 30, 40, 40)
@@ -117,7 +120,7 @@ def test_a_request_needs_an_image_of_its_camera():
         pipeline.start(StartRequest(ELSEWHERE, camera=Camera.THERMAL))
 
 
-def test_the_primary_changes_only_on_request_or_when_it_is_stopped(running):
+def test_the_primary_changes_only_on_request(running):
     starts = iter(np.arange(0.5, 2, 0.1))
 
     def primary():
@@ -130,12 +133,97 @@ def test_the_primary_changes_only_on_request_or_when_it_is_stopped(running):
     running.set_primary(2)
     assert primary() == 2
     running.stop(2)
-    assert primary() == 1
+    assert primary() == 0
+    running.start(StartRequest(gliding(0.9), track_id=1))
+    assert primary() == 0
     for act in (running.stop, running.set_primary):
         with pytest.raises(InputError, match=r"no target 2 \(running: 1, 3\)"):
             act(2)
-    running.stop()
-    assert primary() == 0
+    assert running.start(StartRequest(ELSEWHERE)) == primary() == 4
+
+
+def test_a_detectors_start_is_the_primary_only_if_there_has_been_none():
+    pipeline = pipeline_with()
+    fed(pipeline, both(0.1, path=resting))
+    offer = StartRequest(resting(0), origin=Origin.DETECTOR)
+    pipeline.start(offer)
+    assert fed(pipeline, both(0.1, start=0.1, path=resting))[-1].primary_id == 1
+    pipeline.stop()
+    pipeline.start(offer)
+    report = fed(pipeline, both(0.1, start=0.2, path=resting))[-1]
+    assert ([track.id for track in report.tracks], report.primary_id) == ([2], 0)
+
+
+def click(point):
+    return StartRequest(point=point, primary=True, origin=Origin.CLICK)
+
+
+def test_a_click_replaces_the_clicked_target_and_no_other():
+    pipeline = pipeline_with(initial_box=ELSEWHERE, click_delay=0)
+    fed(pipeline, both(0.1, path=resting))
+    for _ in range(10):
+        last = pipeline.start(click(resting(0).center))
+    with pytest.raises(InputError):
+        pipeline.start(click((900, 900)))
+    assert [track.id for track in pipeline.tracker.tracks] == [1, last] == [1, 11]
+    while len(pipeline.tracker.tracks) < MOST_TARGETS:
+        pipeline.start(StartRequest(ELSEWHERE, primary=True))
+    clicked = pipeline.start(click(resting(0).center))
+    assert fed(pipeline, both(0.04, start=0.1, path=resting))[-1].primary_id == clicked
+
+
+def test_a_late_click_lands_on_a_small_fast_target_and_one_on_grass_is_refused(footage):
+    clip, pipeline, overlaps = Clip(footage / "paired/cat_lawn"), pipeline_with(), []
+    labels = clip.labels()[0]
+    for index, pair in enumerate(clip.pairs(range(91))):
+        frames = (Frame(each, pair.images[each], stamp_at(pair.stamp), 0) for each in Camera)
+        pipeline.add_matched(*frames)
+        pipeline.step()
+        if index == 50:
+            for grass in ((100, 200), (120, 250), (150, 290), (300, 230), (400, 230)):
+                with pytest.raises(InputError, match="nothing stands out"):
+                    pipeline.start(StartRequest(point=grass))
+        if index >= 20 and index % 10 == 0:
+            pipeline.start(click(Box(*labels[index - 9]).center))  # 0.3 s late
+            overlaps.append(overlap(pipeline.tracker.tracks[-1].box, labels[index]))
+    assert sum(each > 0.4 for each in overlaps) >= 6
+
+
+def test_nothing_starts_on_a_frame_from_before_a_break(running):
+    running.look_away()
+    with pytest.raises(InputError, match="no image"):
+        running.start(StartRequest(ELSEWHERE), now=0.5)
+    fed(running, both(0.1, start=3))
+    assert running.start(StartRequest(gliding(3.07)), now=3.1) == 2
+    with pytest.raises(InputError, match=r"newest image is 2\.9 s old"):
+        running.start(StartRequest(ELSEWHERE), now=6)
+    assert running.start(StartRequest(gliding(3), stamp_ns=stamp_at(3)), now=6) == 3
+
+
+@pytest.mark.parametrize(("resumes_at", "ids"), [(0.5, [1, 2]), (1.5, [1])])
+def test_a_start_in_a_short_silence_outlasts_a_pause_but_not_an_outage(running, resumes_at, ids):
+    running.start(StartRequest(ELSEWHERE), now=1.4)
+    frames = [replace(f, received=f.received + 1.5 - resumes_at) for f in both(0.1, resumes_at)]
+    assert [track.id for track in fed(running, frames)[-1].tracks] == ids
+
+
+def test_each_start_stop_loss_return_and_change_of_primary_is_one_line(running):
+    running.start(StartRequest(ELSEWHERE, primary=True))
+    running.stop(2)
+    for now in (1.0, 1.5, 2.0):
+        running.watch(now)
+    fed(running, [replace(f, received=f.received + 2) for f in both(0.3, start=0.5)])
+    *lines, back = running.journal.take()
+    assert lines == [
+        "initial_box started target 1 at 22,96,36,48",
+        "Target 1 is the primary: it was started while there was none",
+        "A request started target 2 at 220,30,40,40",
+        "Target 2 is the primary: on request",
+        "Target 2 is stopped: on request",
+        "There is no primary: target 2 was stopped",
+        "Target 1 is lost: both cameras are silent",
+    ]
+    assert back.startswith("Target 1 is back") and not running.journal.take()
 
 
 def test_a_reanchored_target_keeps_its_id(running):

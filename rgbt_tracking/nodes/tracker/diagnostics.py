@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import time
+import re
 from collections import Counter
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
-from rgbt_tracking.pipeline.findings import Finding, Level, figures, findings
+from rgbt_tracking.nodes.tracker.outputs import Outputs
+from rgbt_tracking.pipeline.findings import Finding, Level, about_candidates, figures, findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.pair import Camera
 
@@ -27,8 +29,8 @@ LOG_AFTER = 2  # reports; what passes sooner is not worth a line
 class Diagnostics:
     """One status for the tracker, with every finding and figure, and one for each camera."""
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, clock: NodeClock, outputs: Outputs) -> None:
+        self._node, self._clock, self._outputs = node, clock, outputs
         self._publisher = advertise(node, DiagnosticArray, "/diagnostics")
         self._seen: Counter[object] = Counter()
 
@@ -37,8 +39,10 @@ class Diagnostics:
         self._publish([self._status("tracker", [idle], {})])
 
     def publish(self, pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> None:
-        found = _findings(pipeline, intake, geometry)
-        values = _figures(pipeline, intake)
+        found = _findings(pipeline, intake, geometry, self._clock)
+        if self._outputs.pose_is_wanted:
+            found += _about_poses(pipeline)
+        values = _figures(pipeline, intake, geometry)
         statuses = [self._status("tracker", found, values)]
         for camera in Camera:
             name = camera.name.lower()
@@ -71,31 +75,47 @@ class Diagnostics:
                 self._node.get_logger().warning(str(finding))
 
 
-def _findings(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> list[Finding]:
+def _findings(
+    pipeline: Pipeline, intake: Intake, geometry: GeometryInputs, clock: NodeClock
+) -> list[Finding]:
     if intake.synchronizer and intake.synchronizer.unpaired > FEW_FRAMES:
         problem = f"images come, but sync: {pipeline.settings.sync} finds no pairs among them"
         return [Finding(Level.ERROR, None, problem, "use sync: nearest")]
     tracker = pipeline.tracker
-    now = time.monotonic()
+    now = clock.now()
     found = findings(pipeline.pairer, intake.decoders, tracker.health, tracker.registration, now)
     for camera, source in zip(Camera, intake.inputs):
         if source.lost > max(intake.decoders[camera].decoded / 4, FEW_FRAMES):
             problem = f"{source.lost} frames of {', '.join(source.topics)} were lost on the way"
             found.append(Finding(Level.WARN, camera, problem, PROFILE_FIX))
-    others = filter(None, (intake.failure, *pipeline.geometry_problems, geometry.depth_problem))
-    return found + [Finding(Level.WARN, None, problem) for problem in others]
+    others = intake.failure, *pipeline.geometry_problems, geometry.depth_problem, clock.problem
+    found += about_candidates(pipeline.candidates)
+    return found + [Finding(Level.WARN, None, problem) for problem in others if problem]
 
 
-def _figures(pipeline: Pipeline, intake: Intake) -> dict[str, str]:
+def _about_poses(pipeline: Pipeline) -> list[Finding]:
+    if not pipeline.can_range:
+        problem = "target/pose has a subscriber, but nothing gives a range"
+        return [Finding(Level.WARN, None, problem, "set target_height, or remap depth/image")]
+    if not pipeline.settings.frame_id and re.fullmatch(r"(?!.*optical).*link", pipeline.frame_id):
+        problem = f"poses are z-forward, but {pipeline.frame_id} is named like an x-forward frame"
+        return [Finding(Level.WARN, None, problem, "set frame_id to the camera's optical frame")]
+    return []
+
+
+def _figures(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> dict[str, str]:
     values = figures(pipeline.pairer, intake.decoders)
     for camera, source in zip(Camera, intake.inputs):
         name = camera.name.lower()
         values[f"{name} topic"] = ", ".join(source.topics)
+        values[f"{name} CameraInfo topic"] = geometry.heard_on.get(camera, "")
         values[f"{name} frames lost on the way"] = str(source.lost)
         values[f"{name} health"] = pipeline.tracker.health[camera].name
     values["frames skipped undecoded"] = str(intake.skipped)
     if intake.latencies:
         values["latency median (ms)"] = f"{1e3 * np.median(intake.latencies):.1f}"
         values["latency worst (ms)"] = f"{1e3 * max(intake.latencies):.1f}"
+    values["candidate messages"] = str(pipeline.candidates.heard)
+    values["candidate messages dropped"] = str(pipeline.candidates.dropped)
     values["targets"] = str(len(pipeline.tracker.tracks))
     return values

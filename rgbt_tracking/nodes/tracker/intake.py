@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.image_input import Arrival, ImageInput
+from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.tracker.sync import Synchronizer
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
@@ -26,13 +27,16 @@ CATCH_UP_SECONDS = 0.08  # a backlog is worked through if that takes no longer, 
 
 
 class Intake:
-    def __init__(self, node: Node, pipeline: Pipeline, on_report: Callable[[Report], None]) -> None:
+    def __init__(
+        self, node: Node, pipeline: Pipeline, clock: NodeClock, on_report: Callable[[Report], None]
+    ) -> None:
         self._node, self._pipeline, self._on_report = node, pipeline, on_report
+        self._clock = clock
         settings = pipeline.settings
         self.synchronizer = self._synchronizer(settings)
         self.decoders = [Decoder(camera, settings.thermal) for camera in Camera]
         self.inputs = [
-            ImageInput(node, f"{camera.name.lower()}/image", self.work, settings.transport)
+            ImageInput(node, f"{camera.name.lower()}/image", self.work, settings.transport, clock)
             for camera in Camera
         ]
         self.skipped = 0  # frames that were overtaken before they were decoded
@@ -75,7 +79,7 @@ class Intake:
         """Call often: finds new publishers, and tells consumers when both cameras are silent."""
         for source in self.inputs:
             source.refresh()
-        now = time.monotonic()
+        now = self._clock.now()
         self.work()  # frames that queued up while the node was busy are no silence
         self._emit(lambda: self._pipeline.watch(now))
 
@@ -94,7 +98,7 @@ class Intake:
     def _track(self) -> int:
         deadline, reports = time.monotonic() + CATCH_UP_SECONDS, 0
         while time.monotonic() < deadline and self._emit(self._pipeline.step):
-            self.latencies.append(time.monotonic() - self._newest)
+            self.latencies.append(self._clock.now() - self._newest)
             reports += 1
         return reports
 

@@ -8,12 +8,9 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from rgbt_tracking.guidance.bearing import Bearing
-from rgbt_tracking.msg import Track, TrackArray
+from rgbt_tracking.msg import TrackArray
 
-COLORS = {
-    Track.TRACKING: ColorRGBA(r=0.2, g=0.9, b=0.3, a=0.9),
-    Track.COASTING: ColorRGBA(r=1.0, g=0.7, b=0.1, a=0.9),
-}
+COLOR = ColorRGBA(r=0.2, g=0.9, b=0.3, a=0.9)
 LIFETIME = Duration(sec=1)  # so that a dead tracker leaves nothing behind
 ARROW_LENGTH = 1.0  # m
 
@@ -26,7 +23,7 @@ def markers(tracks: TrackArray) -> MarkerArray:
             continue
         size = 0.4 if track.id == tracks.primary_id else 0.2
         marker = Marker(header=tracks.header, ns="targets", id=track.id, lifetime=LIFETIME)
-        marker.color = COLORS[track.state]
+        marker.color = COLOR
         if track.range_valid:
             marker.type, marker.scale = Marker.SPHERE, Vector3(x=size, y=size, z=size)
             marker.pose.position = track.position

@@ -24,6 +24,10 @@ class Outputs:
         self._markers = advertise(node, MarkerArray, "target/markers")
         self._overlays = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]
 
+    @property
+    def pose_is_wanted(self) -> bool:
+        return bool(self._pose.get_subscription_count())
+
     def publish(self, report: Report, tracker: MultiTracker) -> None:
         """What controllers wait for goes first."""
         message = track_array(report, make_message)

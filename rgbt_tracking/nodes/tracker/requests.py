@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import Point
@@ -12,9 +13,10 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.display.layout import clicked_pixel
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.faults import logged_fault
-from rgbt_tracking.nodes.qos import RELIABLE, subscribe
+from rgbt_tracking.nodes.node_clock import NodeClock
+from rgbt_tracking.nodes.qos import RELIABLE, REQUESTS, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
-from rgbt_tracking.pipeline.request import StartRequest
+from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
@@ -23,9 +25,10 @@ from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
 class Requests:
     """`pipeline` gives the pipeline, or raises InputError while the node takes no requests."""
 
-    def __init__(self, node: Node, pipeline: Callable[[], Pipeline]) -> None:
-        self._node, self._pipeline = node, pipeline
-        self._serve(StartTrack, "start_track", self._start)
+    def __init__(self, node: Node, pipeline: Callable[[], Pipeline], clock: NodeClock) -> None:
+        self._node, self._pipeline, self._clock = node, pipeline, clock
+        self._serve(StartTrack, "start_track", partial(self._start, Origin.REQUEST))
+        self._serve(StartTrack, "offer_track", partial(self._start, Origin.DETECTOR))
         self._serve(StopTrack, "stop_track", lambda r, _: pipeline().stop(None if r.all else r.id))
         self._serve(SetPrimary, "set_primary", lambda r, _: pipeline().set_primary(r.id))
         shown = node.resolve_topic_name("debug/image")
@@ -43,11 +46,17 @@ class Requests:
                 response.message = logged_fault(self._node, f"{name} failed", error)
             return response
 
-        self._node.create_service(kind, name, answer)
+        self._node.create_service(kind, name, answer, qos_profile=REQUESTS)
 
-    def _start(self, request: StartTrack.Request, response: StartTrack.Response) -> None:
+    def _start(
+        self, origin: Origin, request: StartTrack.Request, response: StartTrack.Response
+    ) -> None:
         if request.camera not in tuple(Camera):
             raise InputError(f"camera is COLOR (0) or THERMAL (1), not {request.camera}")
+        if origin is Origin.DETECTOR and (request.id or request.make_primary):
+            raise InputError(
+                "an offer starts a new target; for id or make_primary, use start_track"
+            )
         box, point = request.box, request.point
         if not request.use_point and (point.x or point.y) and not (box.width or box.height):
             raise InputError("the box is empty; set use_point to start from the point")
@@ -60,7 +69,9 @@ class Requests:
                 stamp_ns=stamp_ns_of(request.stamp),
                 track_id=request.id,
                 primary=request.make_primary,
-            )
+                origin=origin,
+            ),
+            self._clock.now(),
         )
 
     def _click(self, point: Point) -> None:
@@ -70,10 +81,9 @@ class Requests:
             if clicked is None:
                 raise InputError("it is not on a camera's picture")
             camera, x, y = clicked
-            track_id = pipeline.start(StartRequest(point=(x, y), camera=camera, primary=True))
+            request = StartRequest(point=(x, y), camera=camera, primary=True, origin=Origin.CLICK)
+            pipeline.start(request, self._clock.now())
         except InputError as error:
             self._node.get_logger().warning(f"The click started nothing: {error}")
         except Exception as error:
             self._node.get_logger().error(logged_fault(self._node, "The click failed", error))
-        else:
-            self._node.get_logger().info(f"The click started target {track_id}")

@@ -1,0 +1,32 @@
+"""Reading a subscription without waiting for the executor's turn."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
+
+
+class _NeverExecuted(ReentrantCallbackGroup):
+    def can_execute(self, _: Any) -> bool:
+        return False
+
+
+def polled(node: Node, kind: type, topic: str) -> Subscription:
+    """Keeps the newest message for `take`. However fast they come, they wake no executor."""
+    qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+    return node.create_subscription(
+        kind, topic, lambda _: None, qos, callback_group=_NeverExecuted()
+    )
+
+
+def take(subscription: Subscription) -> tuple[Any, dict[str, Any]] | None:
+    """The oldest waiting message, and what the middleware says of it."""
+    with subscription.handle:
+        taken = subscription.handle.take_message(subscription.msg_type, False)
+    return taken and (taken[0], taken[1] if GIVES_MESSAGE_INFO else {})
