@@ -17,6 +17,8 @@ TRIAL_GAIN = 10.0  # 1/s; how it slows toward the end of that travel
 TRIAL_WAIT = 0.5  # s at that end, after which the images have had their say
 CONFIRMATION = 0.25  # s; a target that sets off suddenly can mimic a wrong turn for less
 STRAY = math.radians(2)  # of movement that no command asked for
+LEAST_ASKED = 0.1  # of the travel; commands that ask for less did not cause it
+COASTING = 0.05  # s of the rate that an axis is taken over with, which count as asked for
 WINDOWS = np.array([0.45, 0.75, 1.2])  # s of sightings that are judged together
 STEADY = 0.6  # s; over longer, a target's path may bend
 FEWEST_SIGHTINGS = 5
@@ -84,17 +86,18 @@ class DirectionTrial:
                 self.fault = Fault.NO_EFFECT
             self._origin = self._arrived = None  # undecided, so it gets another lead
 
-    def limited(self, rate: float, angle: float, stamp: float) -> float:
-        """The part of this rate that may be commanded."""
+    def limited(self, rate: float, angle: float, turning: float, stamp: float) -> float:
+        """The part of this rate that may be commanded, to a joint now `turning` at that rate."""
         if self.passed:
             return rate
         if self._origin is None:
             self._origin = angle
             self._commanded, self._asked = (0.0, stamp), [0.0, 0.0]
+            self._asked[turning > 0] = abs(turning) * COASTING
         travel = wrapped(angle - self._origin)
         last, since = self._commanded
         self._asked[last > 0] += abs(last) * (stamp - since)
-        if abs(travel) > STRAY and not self._asked[travel > 0] > abs(travel) / 10:
+        if abs(travel) > STRAY and self._asked[travel > 0] < LEAST_ASKED * abs(travel):
             self.fault = Fault.DISOBEYS
         if self._arrived is None and abs(travel) > 0.9 * TRIAL_TRAVEL:
             self._arrived = stamp

@@ -21,6 +21,7 @@ from rgbt_tracking.tracking.track import State
 STILL = (0.0, 0.0)
 MAX_AGE, MAX_AHEAD = 1.0, 0.1  # s between a track's stamp and the joints' clock
 LIMIT_GAIN = 3.0  # 1/s; gentle enough for a sluggish gimbal not to overshoot a limit
+TURNING_SPAN = 0.1  # s over which a joint's own rate is measured
 _FAULTS = {
     Fault.REVERSED: "turning the {axis} joint made the error grow; set {axis}.reversed to {other}",
     Fault.DISOBEYS: "the {axis} joint moved as it was not commanded to; check {axis}.joint, and "
@@ -94,15 +95,16 @@ class GimbalController:
             return STILL
         settings, stamp = self.settings, self._joints.stamp_at(now)
         aims, rates = self._line.at(stamp)[0], self._line.at(stamp + settings.lag)[1]
-        axes = zip(aims, rates, self._joints.at(stamp), (settings.pan, settings.tilt), self._trials)
-        pan, tilt = (
-            trial.limited(
-                _limited(rate + settings.gain * wrapped(aim - angle), angle, axis), angle, stamp
+        angles, earlier = self._joints.at(stamp), self._joints.at(stamp - TURNING_SPAN)
+        commands = []
+        for i, (axis, trial) in enumerate(zip((settings.pan, settings.tilt), self._trials)):
+            rate = _limited(
+                rates[i] + settings.gain * wrapped(aims[i] - angles[i]), angles[i], axis
             )
-            for aim, rate, angle, axis, trial in axes
-        )
+            turning = wrapped(angles[i] - earlier[i]) / TURNING_SPAN
+            commands.append(trial.limited(rate, angles[i], turning, stamp))
         self.idle_because = self.fault
-        return STILL if self.idle_because else (pan, tilt)
+        return STILL if self.idle_because else (commands[0], commands[1])
 
     def _hindrance(self, now: float) -> str:
         if self.fault:

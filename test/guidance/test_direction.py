@@ -17,13 +17,13 @@ from rgbt_tracking.recordings.simulated_gimbal import SimulatedGimbal
 from rgbt_tracking.tracking.track import State
 
 
-def steered(path, camera=(1, 1), wiring=tuple, delay=0.1, lag=0.05, controller=None, step=0):
+def steered(path, camera=(1, 1), wiring=tuple, delay=0.1, lag=0.05, step=0, pilot=0.0):
     """The controller after 3 s, and the joints' angles in degrees.
 
     `camera` is how it turns with each joint, and `wiring` what becomes of a command. The clock
-    makes a `step` after 2 s.
+    makes a `step` after 2 s. A `pilot` pans at that rate until the first sighting.
     """
-    controller, gimbal = controller or GimbalController(), SimulatedGimbal(lag)
+    controller, gimbal = GimbalController(), SimulatedGimbal(lag)
     random, on_their_way, views = np.random.default_rng(0), deque(), []
     for tick in range(150):
         now = tick / 50
@@ -37,7 +37,8 @@ def steered(path, camera=(1, 1), wiring=tuple, delay=0.1, lag=0.05, controller=N
         while on_their_way and on_their_way[0][0] <= now:
             _, taken, bearing = on_their_way.popleft()
             controller.observe_target(taken, 1, State.TRACKING, bearing, now)
-        gimbal.command(wiring(controller.command(now)), now)
+        rates = wiring(controller.command(now))
+        gimbal.command((pilot, 0) if now < delay else rates, now)
     return controller, np.degrees(views)
 
 
@@ -74,6 +75,11 @@ def test_a_target_that_runs_off_is_no_fault(left, speed, sets_off, rig):
 def test_other_miswirings_stop_as_soon(fault, words):
     controller, views = steered(lambda _: (0.3, -0.02), **fault)
     assert np.abs(views).max() < 10 and words in controller.fault
+
+
+def test_taking_over_a_gimbal_that_is_turning_away_is_no_fault():
+    controller, views = steered(lambda _: (-0.1, 0), delay=0.25, lag=0.15, pilot=1.5)
+    assert not controller.fault and views[-1, 0] == pytest.approx(math.degrees(-0.1), abs=1.5)
 
 
 def test_a_fault_lasts_until_the_setting_or_the_primary_changes():
