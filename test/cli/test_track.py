@@ -192,3 +192,19 @@ def test_success_on_real_footage(rgbt, footage, folder, algorithm):
     box = ",".join(map(str, labels[0, 0]))
     rows = read_csv(rgbt("track", clip.path, "--box", box, "--algorithm", algorithm).out)
     assert score([compare(boxes_of(rows), labels, convention)], convention).success >= 0.6
+
+
+def test_a_bags_rectified_topic_goes_by_its_projection(rgbt, tmp_path):
+    info = recorded.info_message(focal=300.0)
+    info.p[[0, 5]] = 150.0
+
+    def azimuth(name):
+        messages = [
+            (topic.replace("color/image_raw", f"color/{name}"), *rest)
+            for topic, *rest in recorded.camera_messages(range(2))
+        ]
+        described = ("/camera/color/camera_info", recorded.EPOCH_NS, info)
+        bag = recorded.write_bag(tmp_path / name, [described, *messages])
+        return float(recorded.read_csv(rgbt("track", bag, "--box=0,100,20,40").out)[0]["azimuth"])
+
+    assert np.tan([azimuth("image_raw"), azimuth("image_rect")]) == pytest.approx([0.5, 1], 1e-4)

@@ -6,6 +6,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 import recorded
 from live import RGBT, wait_for
+from rgbt_tracking.acquisition.detections import candidate_rows
+from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
 
@@ -43,6 +45,19 @@ def test_a_bag_loops_with_its_stamps_and_camera_info_until_interrupted(graph, tm
     assert infos[0].k[0] == 280 and clock[0].clock.sec == recorded.EPOCH_NS // 10**9
     process.send_signal(signal.SIGINT)
     assert process.wait(10) == 0
+
+
+def test_a_clips_detections_go_out_as_candidates(graph, tmp_path):
+    clip = recorded.write_folders(tmp_path / "clip", 4)
+    (clip / "detections.csv").write_text("2,5,6,20,40,0.5\n")
+    process = play(graph, clip, "--detections", clip / "detections.csv", "--loop")
+    heard = graph.listen(CandidateArray, "candidates")
+    for camera in Camera:
+        graph.listen(Image, f"{camera.name.lower()}/image")
+    message = wait_for(lambda: next((each for each in heard if each.candidates), None))
+    assert candidate_rows(message.candidates) == [(5, 6, 20, 40, 0.5)]
+    assert message.header.stamp.nanosec == round(2e9 / recorded.RATE)
+    assert process.poll() is None
 
 
 def test_a_missing_input_is_named(rgbt, tmp_path):
