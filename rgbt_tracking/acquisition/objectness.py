@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+from rgbt_tracking.algorithms.interface import Floats
+
 Corners = NDArray[np.int64]  # left, top, right and bottom, each for N boxes
 
 RING = 3  # window pixels of surroundings

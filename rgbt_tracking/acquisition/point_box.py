@@ -15,7 +15,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbt_tracking.acquisition.objectness import Corners, Floats, contrasts, side_differences
+from rgbt_tracking.acquisition.objectness import Corners, contrasts, side_differences
+from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size

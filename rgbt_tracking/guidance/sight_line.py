@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from rgbt_tracking.guidance.bearing import Bearing, angles_of
 from rgbt_tracking.guidance.joints import Angles, JointHistory
 
-Floats = NDArray[np.float64]
-
 DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
 DELAY_MEMORY = 10.0  # s
 DELAY_DOUBT = math.radians(10) ** 2  # rad^2 of evidence for each s^2 away from the stamps
@@ -70,7 +68,7 @@ class SightLine:
         self._states += gains[:, None] * surprise[:, None]
         self._surprises = self._surprises * math.exp(-step / DELAY_MEMORY) + squares
 
-    def at(self, stamp: float) -> Floats:
+    def at(self, stamp: float) -> NDArray[np.float64]:
         """Angle, rate and acceleration in rows; pan and tilt in columns."""
         assert self.stamp is not None
         return np.asarray(_motion(stamp - self.stamp + self.delay) @ self._states[self._best])
@@ -80,7 +78,7 @@ class SightLine:
         return int(np.argmin(self._surprises + DELAY_DOUBT * DELAYS**2))
 
 
-def _motion(step: float) -> Floats:
+def _motion(step: float) -> NDArray[np.float64]:
     kept = math.exp(-step / SETTLE)
     rate = SETTLE * (1 - kept)
     return np.array([[1, step, SETTLE * (step - rate)], [0, 1, rate], [0, 0, kept]])
