@@ -10,7 +10,7 @@ export OPENBLAS_NUM_THREADS ?= 1
 
 setup: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml setup.py CMakeLists.txt $(wildcard msg/* srv/*)
+$(VENV)/.installed: pyproject.toml setup.py CMakeLists.txt $(wildcard cmake/* msg/* srv/*)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[test,lint]'
 	touch $@

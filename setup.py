@@ -12,6 +12,7 @@ from setuptools.command.build_ext import build_ext
 
 NAME = "rgbt_tracking"
 HERE = Path(__file__).resolve().parent
+SITE_PACKAGES = "lib/python{}.{}/site-packages".format(*sys.version_info)
 
 
 def ros_prefix():
@@ -25,19 +26,22 @@ class BuildInterfaces(build_ext):
         stage = Path(self.build_temp).resolve() / "stage"
         for old in (build, stage):  # a CMake cache remembers the last, deleted, build prefix
             shutil.rmtree(old, ignore_errors=True)
-        self.run_cmake(build, stage)
+        self.run_cmake(HERE, build / NAME, stage, "py")
+        self.run_cmake(HERE / "pip" / "tf2_msgs", build / "tf2_msgs", stage, SITE_PACKAGES)
 
         # Generated Python goes in the package; libraries and share/ go under the venv's prefix.
         package = (HERE if self.editable_mode else Path(self.build_lib)) / NAME
         for kind in ("msg", "srv"):
             shutil.rmtree(package / kind, ignore_errors=True)
             shutil.copytree(
-                build / "rosidl_generator_py" / NAME / kind,
+                build / NAME / "rosidl_generator_py" / NAME / kind,
                 package / kind,
                 ignore=shutil.ignore_patterns("*.c", "__pycache__"),
             )
         for module in (stage / "py" / NAME).glob("*.so"):
             shutil.copy2(module, package)
+        for metadata in (stage / SITE_PACKAGES).glob("*.egg-info"):  # pip would list it
+            shutil.rmtree(metadata)
         files = [p for top in ("lib", "share") for p in (stage / top).rglob("*") if p.is_file()]
         # In place: install_data already holds this list.
         self.distribution.data_files[:] = [
@@ -46,7 +50,7 @@ class BuildInterfaces(build_ext):
         if self.editable_mode:  # setuptools leaves data_files out of editable wheels
             self.run_command("install_data")
 
-    def run_cmake(self, build, stage):
+    def run_cmake(self, source, build, stage, python_folder):
         prefix = str(ros_prefix())
         env = dict(os.environ, AMENT_PREFIX_PATH=prefix, CMAKE_PREFIX_PATH=prefix)
         options = [
@@ -54,9 +58,9 @@ class BuildInterfaces(build_ext):
             "-DCMAKE_BUILD_TYPE=Release",
             f"-DCMAKE_INSTALL_PREFIX={stage}",
             f"-DPython3_EXECUTABLE={sys.executable}",
-            "-DPYTHON_INSTALL_DIR=py",
+            f"-DPYTHON_INSTALL_DIR={python_folder}",
         ]
-        configure = ["cmake", "-S", HERE, "-B", build, "-G", "Ninja", "-Wno-dev", *options]
+        configure = ["cmake", "-S", source, "-B", build, "-G", "Ninja", "-Wno-dev", *options]
         subprocess.run(configure, env=env, check=True)
         subprocess.run(["cmake", "--build", build, "--target", "install"], env=env, check=True)
 
