@@ -1,0 +1,1 @@
+"""The world frame: TF, positions with their covariances, and latitude and longitude."""
