@@ -46,10 +46,10 @@ class LiveNode(contextlib.ExitStack):
         self.cameras = CameraPublisher(node, compressed=compressed)
         for output in self.cameras.outputs.values():
             self.callback(node.destroy_publisher, output.publisher)
-        self._listen(TrackArray, "tracks", self._hear_tracks)
-        self._listen(DiagnosticArray, "/diagnostics", self._hear_figures)
+        self.listen(TrackArray, "tracks", self._hear_tracks)
+        self.listen(DiagnosticArray, "/diagnostics", self._hear_figures)
         if overlay:
-            self._listen(Image, "debug/image", lambda _: None, raw=True)
+            self.listen(Image, "debug/image", lambda _: None, raw=True)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self.callback(self._executor.remove_node, node)
@@ -82,7 +82,7 @@ class LiveNode(contextlib.ExitStack):
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def _listen(self, kind, topic, callback, **options):
+    def listen(self, kind, topic, callback, **options):
         subscription = self.node.create_subscription(kind, topic, callback, RELIABLE, **options)
         self.callback(self.node.destroy_subscription, subscription)
 

@@ -18,14 +18,14 @@ from rgbt_tracking.guidance.joints import Angles
 from rgbt_tracking.guidance.sight_line import aim_at
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.simulated_gimbal import (
+from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
+from rgbt_tracking.recordings.simulation.gimbal import (
     CAMERA_DELAY,
     SETTLED,
     SimulatedGimbal,
     angle_between,
     swing,
 )
-from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State

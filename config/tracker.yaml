@@ -16,6 +16,11 @@
     # target/pose needs a range, from depth/image or from this height in metres. 0 is unknown.
     # target_height: 0.0
 
+    # With TF from this frame to the camera, target/odometry says where the target is in it.
+    # world.frame: odom
+    # Targets stand on its plane z = 0, which gives a range too.
+    # world.ground: false
+
     # auto reads the raw topics where they exist. Choose compressed for cameras across a network.
     # transport: auto
 

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from rgbt_tracking.acquisition.detections import DetectionSettings
+from rgbt_tracking.guidance.following import FollowSettings
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings, WatchdogSettings
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
@@ -14,6 +15,7 @@ NODES = {
     "gimbal_node": GimbalSettings(),
     "gimbal_watchdog_node": WatchdogSettings(),
     "detections_node": DetectionSettings(),
+    "follow_node": FollowSettings(),
 }
 
 

@@ -1,6 +1,7 @@
 <launch>
   <!-- A detector picks one person, and target/pose leads Nav2 to them. tracker.launch.xml's arguments apply. -->
-  <arg name="detections" default="detections" description="The detector's Detection2DArray topic"/>
+  <arg name="detections" default="detections" description="The detector's topic, as vision_msgs or yolo_msgs"/>
+  <arg name="thermal_detections" default="thermal/detections" description="That of a detector on the thermal images"/>
   <arg name="follow_config" default="$(find-pkg-share rgbt_tracking)/config/follow.yaml"
        description="A parameter file that says whom to follow, and how tall they are"/>
 
@@ -13,5 +14,6 @@
   <node pkg="rgbt_tracking" exec="detections_node" namespace="$(var namespace)" output="screen">
     <param from="$(var follow_config)"/>
     <remap from="detections" to="$(var detections)"/>
+    <remap from="thermal/detections" to="$(var thermal_detections)"/>
   </node>
 </launch>

@@ -72,7 +72,9 @@ class Graph(contextlib.ExitStack):
 
     def start(self, name, parameters=None, ros_args=()):
         """Start one of the package's nodes in this namespace."""
-        here = ["-r", f"__ns:={self.namespace}", "-r", "/diagnostics:=diagnostics"]
+        here = ["-r", f"__ns:={self.namespace}"]
+        for topic in ("diagnostics", "tf", "tf_static"):
+            here += ["-r", f"/{topic}:={topic}"]
         return self.run(node_command(name, parameters, [*here, *ros_args]))
 
     def listen(self, kind, topic, connect=True):

@@ -16,8 +16,8 @@ from live_rig import RATE, Rig, round_trip, stamp_ns
 from rgbt_tracking.msg import Box
 from rgbt_tracking.nodes.gimbal_node import COMMANDS
 from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.recordings.simulated_gimbal import SimulatedGimbal, angle_between
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
+from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal, angle_between
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.srv import StartTrack

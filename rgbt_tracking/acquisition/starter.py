@@ -71,6 +71,10 @@ class Starter:
                 taken.append(detection.box)
         return starts
 
+    def thermal_starts(self, detections: Sequence[Detection]) -> list[Detection]:
+        """Only a first target: thermal boxes can't be compared with the running targets' here."""
+        return [] if self.targets else self.starts(0.0, detections)[:1]
+
     def abandoned(self) -> list[int]:
         """The targets to stop. Neither the primary nor an operator's is ever among them."""
         patience = self.settings.give_up_after

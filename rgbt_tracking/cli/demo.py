@@ -28,10 +28,17 @@ ON_TARGET = 0.4  # overlap with the true box
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--video", type=Path, default=Path("rgbt_demo.mp4"), help="default: %(default)s"
+        "--video", type=Path, help="default: rgbt_demo.mp4, rgbt_gimbal.mp4 or rgbt_follow.mp4"
+    )
+    kinds = parser.add_mutually_exclusive_group()
+    kinds.add_argument(
+        "--gimbal", action="store_true", help="put the cameras on a gimbal, and close the loop"
+    )
+    kinds.add_argument(
+        "--follow", action="store_true", help="drive a robot after one person in a crowd"
     )
     parser.add_argument(
-        "--gimbal", action="store_true", help="put the cameras on a gimbal, and close the loop"
+        "--seed", type=options.number(int, 0), default=0, help="which crowd, for --follow"
     )
     options.add_settings_arguments(parser)
 
@@ -41,12 +48,16 @@ def run(args: argparse.Namespace) -> int:
     if args.gimbal:
         from rgbt_tracking.cli import gimbal_demo
 
-        return gimbal_demo.run(args.video, chosen)
+        return gimbal_demo.run(args.video or Path("rgbt_gimbal.mp4"), chosen)
+    if args.follow:
+        from rgbt_tracking.cli import follow_demo
+
+        parameters = _shipped("config/nav2.yaml") | chosen
+        return follow_demo.run(args.video or Path("rgbt_follow.mp4"), parameters, args.seed)
     from rgbt_tracking.nodes.demo import watch_nodes
 
-    demo = load_settings(PipelineSettings(), shipped("config/demo.yaml"))
-    parameters = _changes(demo) | chosen
-    with video_writer(args.video, RATE) as write:
+    video, parameters = args.video or Path("rgbt_demo.mp4"), _shipped("config/demo.yaml") | chosen
+    with video_writer(video, RATE) as write:
         print("Simulated cameras and tracker_node are starting, as two processes.", flush=True)
         tracks = watch_nodes(
             {"tracker_node": parameters, "simulator_node": {}},
@@ -54,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
             lambda seconds, picture: write(_captioned(picture, seconds)),
         )
     print(summary(tracks))
-    print(f"Watch it in {args.video}")
+    print(f"Watch it in {video}")
     return 0
 
 
@@ -80,6 +91,10 @@ def summary(messages: Sequence[Any]) -> str:
             held, (color, thermal) = (chapter[:, 1] > ON_TARGET).mean(), chapter[:, 2:].mean(axis=0)
             lines.append(f"{title:26}{len(chapter):6}{held:11.0%}{color:15.2f}{thermal:16.2f}")
     return "\n".join(lines) + "\n"
+
+
+def _shipped(name: str) -> dict[str, Any]:
+    return _changes(load_settings(PipelineSettings(), shipped(name)))
 
 
 def _changes(settings: PipelineSettings) -> dict[str, Any]:

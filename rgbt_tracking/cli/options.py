@@ -100,6 +100,7 @@ def add_input_arguments(parser: argparse.ArgumentParser, optional: bool = False)
         group.add_argument(
             f"--{name}-topic", default="", metavar="TOPIC", help=f"the {name} images' topic"
         )
+    group.add_argument("--fix-topic", default="", metavar="TOPIC", help="the robot's own NavSatFix")
 
 
 def add_detection_arguments(parser: argparse.ArgumentParser) -> None:
@@ -111,7 +112,7 @@ def add_detection_arguments(parser: argparse.ArgumentParser) -> None:
         help="a clip's frame,x,y,w,h,score file, or a bag's topic (default: its candidates)",
     )
     group.add_argument(
-        "--classes", default="", metavar="A,B", help="of a Detection2DArray topic (default: all)"
+        "--classes", default="", metavar="A,B", help="of a detector's topic (default: all)"
     )
 
 
@@ -123,6 +124,7 @@ def recording_from(args: argparse.Namespace, settings: PipelineSettings) -> Reco
         args.color_topic,
         args.thermal_topic,
         args.depth_topic,
+        args.fix_topic,
         getattr(args, "detections", ""),
         getattr(args, "classes", ""),
     )

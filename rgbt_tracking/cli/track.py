@@ -19,7 +19,7 @@ from rgbt_tracking.display.choose_box import choose_box
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
-from rgbt_tracking.pipeline.findings import about_candidates, findings
+from rgbt_tracking.pipeline.findings import Level, about_candidates, about_world, findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -173,5 +173,9 @@ def _summarize(
     now = max(each.newest.received for each in pipeline.pairer.traffic if each.newest)
     found = findings(pipeline.pairer, recording.decoders, tracker.health, tracker.registration, now)
     found += about_candidates(pipeline.candidates)
+    wants_place = pipeline.settings.world.ground or bool(pipeline.whereabouts.transforms)
+    found += [
+        f for f in about_world(pipeline.whereabouts, wants_place, False) if f.level > Level.OK
+    ]
     lines += [str(each) for each in found if each.camera in (None, *recording.cameras)]
     print(*(f"rgbt: {line}" for line in lines), sep="\n", file=sys.stderr)

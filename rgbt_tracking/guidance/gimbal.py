@@ -2,6 +2,7 @@
 
 A bearing is old when it arrives. Adding the gimbal's angles of that moment takes the camera's
 delay out of the loop: what is left is to predict the target, and to servo on fresh joint angles.
+With TF the prediction is made in the world, so the base's turns are answered before they show.
 """
 
 from __future__ import annotations
@@ -12,11 +13,14 @@ import numpy as np
 
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.direction import DELAYS, DirectionTrial, Fault
+from rgbt_tracking.guidance.forecast import Forecast
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, JointHistory, wrapped
-from rgbt_tracking.guidance.sight_line import SightLine, aim_at
+from rgbt_tracking.guidance.mount import Mount
+from rgbt_tracking.guidance.sight_line import aim_at
 from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.tracking.track import State
+from rgbt_tracking.world.transforms import TransformBuffer
 
 STILL = (0.0, 0.0)
 MAX_AGE, MAX_AHEAD = 1.0, 0.1  # s between a track's stamp and the joints' clock
@@ -39,12 +43,14 @@ class GimbalController:
         self.target_id = 0
         self.problem = ""  # why a target in sight is not followed
         self.idle_because = "there is no primary"  # empty while the last command steered
+        self.transforms = TransformBuffer()
+        self._camera, self._is_healthy = "", False
         self._joints = JointHistory()
-        self._line = SightLine()
+        self._forecast = Forecast(self.transforms)
         self._sightings = Sightings()
         self._trials = (DirectionTrial(), DirectionTrial())
         self._state = State.LOST
-        self._seen = -math.inf
+        self._seen = self._heard = -math.inf
 
     @property
     def fault(self) -> str:
@@ -55,26 +61,45 @@ class GimbalController:
                 return _FAULTS[trial.fault].format(axis=name, other=str(not axis.reversed).lower())
         return ""
 
+    @property
+    def mount(self) -> Mount:
+        return self._forecast.mount
+
     def configure(self, settings: GimbalSettings) -> None:
         if _wiring(settings) != _wiring(self.settings):
-            self._joints, self._line = JointHistory(), SightLine()
+            self._joints, self._forecast = JointHistory(), Forecast(self.transforms)
             self._trials = (DirectionTrial(), DirectionTrial())
         self.settings = settings
 
     def observe_joints(self, stamp: float, angles: Angles, now: float) -> None:
         self._joints.add(stamp or now, angles, now)
 
+    def observe_cameras(self, frame_id: str, is_healthy: bool) -> None:
+        """Take the tracks' optical frame, and whether a camera shows a sound picture."""
+        self._camera, self._is_healthy = frame_id, is_healthy
+
     def observe_target(
-        self, stamp: float, target_id: int, state: State, bearing: Bearing | None, now: float
+        self,
+        stamp: float,
+        target_id: int,
+        state: State,
+        bearing: Bearing | None,
+        now: float,
+        distance: float | None = None,
     ) -> None:
         """Take the primary's track. Having no primary counts as LOST."""
         if target_id != self.target_id:
             self._sightings = Sightings()
             if self.fault:
-                self._line, self._trials = SightLine(), (DirectionTrial(), DirectionTrial())
+                self._forecast = Forecast(self.transforms)
+                self._trials = (DirectionTrial(), DirectionTrial())
+        self._follow_mount(now)
         unseen = self._stale(self._seen, now)
-        if state == State.LOST or target_id != self.target_id or unseen:
+        if state == State.LOST or target_id != self.target_id:
             self._forget_target()
+        elif unseen:
+            self._forget_motion()
+        self._heard = now
         self.target_id, self._state, self.problem = target_id, state, ""
         if self.fault:
             self.problem = self.fault
@@ -86,15 +111,16 @@ class GimbalController:
         elif self._stale(self._joints.received, now):
             self.problem = "no joint_states name both joints: see pan.joint and tilt.joint"
         elif bearing and (taken := self._time_taken(stamp, now)) is not None:
-            self._sight(taken, bearing, now)
+            self._sight(taken, bearing, distance, now)
 
     def command(self, now: float) -> Angles:
         """Pan to the left and tilt upward, in rad/s."""
+        self._follow_mount(now)
         self.idle_because = self._hindrance(now)
         if self.idle_because:
             return STILL
         settings, stamp = self.settings, self._joints.stamp_at(now)
-        aims, rates = self._line.at(stamp)[0], self._line.at(stamp + settings.lag)[1]
+        aims, rates = self._forecast.aims(stamp, settings.lag, self._holds(now))
         angles, earlier = self._joints.at(stamp), self._joints.at(stamp - TURNING_SPAN)
         commands = []
         for i, (axis, trial) in enumerate(zip((settings.pan, settings.tilt), self._trials)):
@@ -106,6 +132,16 @@ class GimbalController:
         self.idle_because = self.fault
         return STILL if self.idle_because else (commands[0], commands[1])
 
+    def _follow_mount(self, now: float) -> None:
+        if not self._stale(self._joints.received, now):
+            present = self._joints.stamp_at(now)
+            self._forecast.follow_mount(self.settings, self._camera, self._joints, present)
+
+    def _holds(self, now: float) -> bool:
+        """Whether to aim at a hidden target. The tracker's `coast_time` ends that."""
+        is_hidden = self._state == State.COASTING and not self._stale(self._heard, now)
+        return is_hidden and self._is_healthy and self._forecast.knows_place
+
     def _hindrance(self, now: float) -> str:
         if self.fault:
             return self.fault
@@ -113,17 +149,23 @@ class GimbalController:
             return f"target {self.target_id} is lost" if self.target_id else "there is no primary"
         if self._stale(self._joints.received, now):
             return "joint_states fell silent"
-        if self._line.stamp is None or self._stale(self._seen, now):
+        if self._holds(now):
+            return ""
+        if self._forecast.line.stamp is None or self._stale(self._seen, now):
             return (
                 f"no sighting of target {self.target_id} has come for {self.settings.timeout:g} s"
             )
-        age = self._joints.stamp_at(now) - self._line.stamp
+        age = self._joints.stamp_at(now) - self._forecast.line.stamp
         return (
             "" if -MAX_AHEAD <= age <= MAX_AGE + self.settings.timeout else "the clock has jumped"
         )
 
     def _forget_target(self) -> None:
-        self._line.forget_target()
+        self._forecast.forget_target()
+        self._forget_motion()
+
+    def _forget_motion(self) -> None:
+        self._forecast.line.forget_target()
         for trial in self._trials:
             trial.pause()
 
@@ -144,11 +186,11 @@ class GimbalController:
             return None
         return taken if self._joints.covers(taken) else None
 
-    def _sight(self, taken: float, bearing: Bearing, now: float) -> None:
-        if self._line.stamp is not None and taken < self._line.stamp - MAX_AGE:
+    def _sight(self, taken: float, bearing: Bearing, distance: float | None, now: float) -> None:
+        if self._forecast.line.stamp is not None and taken < self._forecast.line.stamp - MAX_AGE:
             self._forget_target()  # the clock has jumped back
-        if self._line.stamp is None or taken > self._line.stamp:
-            self._line.update(taken, bearing, self._joints, self.settings.agility)
+        if self._forecast.line.stamp is None or taken > self._forecast.line.stamp:
+            self._forecast.sight(taken, bearing, distance, self._joints, self.settings.agility)
             self._seen = now
             if not all(trial.passed for trial in self._trials):
                 self._try_directions(taken, bearing)

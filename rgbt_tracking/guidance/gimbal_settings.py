@@ -63,6 +63,14 @@ class GimbalSettings(Settings):
         low=0.02,
         high=10.0,
     )
+    fixed_frame: str = setting(
+        "odom", "The TF frame against which the base's rotation is taken out. Empty leaves it in."
+    )
+    mount_frame: str = setting(
+        "",
+        "The frame that the pan joint is fixed to, with z up its axis and x ahead at a pan of 0. "
+        "Empty finds it, where TF shows the camera to ride on the two joints.",
+    )
     pan: AxisSettings = AxisSettings()
     tilt: AxisSettings = AxisSettings(min_angle=-1.4, max_angle=1.4)
 

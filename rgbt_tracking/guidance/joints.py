@@ -76,6 +76,11 @@ class JointHistory:
             self._stamps.popleft()
             self._angles.popleft()
 
+    @property
+    def stepped(self) -> float:
+        """How many seconds the stamps are ahead of this time."""
+        return self._timeline.stepped_ns / 1e9
+
     def time_of(self, stamp: float) -> float:
         """Also for an image's stamp from the same clock."""
         return self._timeline.time_of(round(stamp * 1e9)) / 1e9

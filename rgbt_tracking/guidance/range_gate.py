@@ -23,7 +23,7 @@ class _Reading(NamedTuple):
 
 
 class RangeGate:
-    """One target's. A depth image is trusted over the box's height, which only continues it."""
+    """One target's. Depth, or the ground, is trusted over the box's height, which continues it."""
 
     def __init__(self) -> None:
         self._readings: deque[_Reading] = deque()
@@ -80,6 +80,11 @@ class RangeGate:
         self._jumped = None
 
 
+def top_speed(speed: float, distance: float) -> float:
+    """What is allowed a target at this range, where the setting is `speed`."""
+    return max(speed, FAR_SPEED * distance)
+
+
 def _reachable(old: _Reading, distance: float, stamp: float, speed: float) -> bool:
-    travel = max(speed, FAR_SPEED * old.distance) * (stamp - old.stamp)
+    travel = top_speed(speed, old.distance) * (stamp - old.stamp)
     return abs(distance - old.distance) <= NOISE * old.distance + travel

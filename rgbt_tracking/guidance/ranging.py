@@ -15,6 +15,7 @@ SAMPLES = 20  # along each side of the box
 MARGIN = 5  # more samples on each side, for the surroundings
 LAYER = 0.05  # depths within this ratio of one another lie on one surface
 MIN_STANDOUT = 0.08  # of the box's weight
+DEPTH_ERROR, HEIGHT_ERROR = 0.04, 0.1  # standard deviations, as shares of the range
 
 _STEPS = (np.arange(-MARGIN, SAMPLES + MARGIN) + 0.5) / SAMPLES
 _PROFILE = np.where((_STEPS > 0) & (_STEPS < 1), np.sin(np.pi * _STEPS), 0)

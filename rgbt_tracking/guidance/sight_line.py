@@ -1,4 +1,4 @@
-"""The direction to the target from the gimbal's base, where the gimbal's own turns don't show."""
+"""The direction to the target where the gimbal's own turns don't show, nor its base's if known."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.guidance.bearing import Bearing, angles_of
-from rgbt_tracking.guidance.joints import Angles, JointHistory
+from rgbt_tracking.guidance.joints import Angles
 
 DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
 DELAY_MEMORY = 10.0  # s
@@ -42,13 +42,13 @@ class SightLine:
 
     @property
     def delay(self) -> float:
-        return float(DELAYS[self._best])
+        return float(DELAYS[self.likeliest])
 
     def forget_target(self) -> None:
         self.stamp = None
 
-    def update(self, stamp: float, bearing: Bearing, joints: JointHistory, agility: float) -> None:
-        aims = np.array([aim_at(bearing, joints.at(stamp - delay)) for delay in DELAYS.tolist()])
+    def update(self, stamp: float, aims: NDArray[np.float64], agility: float) -> None:
+        """`aims` are the two angles to the target, had the image been taken at each of `DELAYS`."""
         step, self.stamp = None if self.stamp is None else stamp - self.stamp, stamp
         if step is None:
             self._states[:], self._spread = 0, FIRST_SPREAD
@@ -57,7 +57,7 @@ class SightLine:
         motion = _motion(step)
         self._states = motion @ self._states
         surprise = (aims - self._states[:, 0] + math.pi) % math.tau - math.pi
-        squares = (surprise**2 * (math.cos(aims[self._best, 1]) ** 2, 1)).sum(axis=1)
+        squares = (surprise**2 * (math.cos(aims[self.likeliest, 1]) ** 2, 1)).sum(axis=1)
         if squares.min() > JUMP**2:
             self._states[:, 0] += surprise
             return
@@ -71,10 +71,11 @@ class SightLine:
     def at(self, stamp: float) -> NDArray[np.float64]:
         """Angle, rate and acceleration in rows; pan and tilt in columns."""
         assert self.stamp is not None
-        return np.asarray(_motion(stamp - self.stamp + self.delay) @ self._states[self._best])
+        return np.asarray(_motion(stamp - self.stamp + self.delay) @ self._states[self.likeliest])
 
     @property
-    def _best(self) -> int:
+    def likeliest(self) -> int:
+        """The index of the delay that is believed."""
         return int(np.argmin(self._surprises + DELAY_DOUBT * DELAYS**2))
 
 

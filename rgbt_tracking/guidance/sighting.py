@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 
 from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.guidance.range_gate import JUMP_HELD, top_speed
 from rgbt_tracking.tracking.track import State
+from rgbt_tracking.world.course import Course
+from rgbt_tracking.world.station import Position
 
 FASTEST_TURN = math.tau  # rad/s across the view, the camera's own turning included
 BOX_SLACK = math.radians(10)  # a near target's box shifts this far as it is refitted
@@ -15,7 +18,9 @@ class Sightings:
     """One target's. Nothing is steered by any other than the primary's, which someone chose."""
 
     def __init__(self) -> None:
+        self.course: Course | None = None
         self._stamp: float | None = None
+        self._leapt: float | None = None
         self._counted: tuple[float, Bearing] | None = None
 
     def counts(
@@ -29,6 +34,20 @@ class Sightings:
         if not (is_new and state == State.TRACKING and bearing and self._reachable(stamp, bearing)):
             return False
         self._counted = stamp, bearing
+        return True
+
+    def counts_at(self, stamp: float, position: Position, distance: float, speed: float) -> bool:
+        """Whether a sighting at this range lies where the target could have got to in the world."""
+        course = self.course
+        # Waiting does not turn a leap that was seen into a walk.
+        since = stamp if self._leapt is None else self._leapt
+        if course and not course.reaches(since, position, top_speed(speed, distance)):
+            self._leapt = since
+            if 0 <= stamp - since < JUMP_HELD:
+                return False
+            course = None
+        self._leapt = None
+        self.course = (course.continued if course else Course)(stamp, position, speed)
         return True
 
     def _reachable(self, stamp: float, bearing: Bearing) -> bool:

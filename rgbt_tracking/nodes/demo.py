@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from lifecycle_msgs.srv import GetState
@@ -25,60 +25,76 @@ from rgbt_tracking.rig.pair import Image
 PATIENCE = 60.0  # seconds without a new picture
 
 
+class Stage:
+    """The demo's own node, and the processes that it has started."""
+
+    def __init__(self, node: Node, signals: list[int], processes: ExitStack) -> None:
+        self.node, self.signals, self._stack = node, signals, processes
+        self._processes: dict[str, subprocess.Popen[Any]] = {}
+        self._progressed = time.monotonic()
+
+    def start(self, name: str, parameters: Mapping[str, Any]) -> None:
+        command = node_command(name, parameters, ["--log-level", "error"])
+        self._processes[name] = self._stack.enter_context(running(command))
+        if name == "tracker_node":
+            # Once it has answered us it knows of our subscriptions, and we miss no frame.
+            client = self.node.create_client(GetState, "tracker_node/get_state")
+            self.wait(client.service_is_ready)
+            self.wait(client.call_async(GetState.Request()).done)
+
+    def note_progress(self) -> None:
+        self._progressed = time.monotonic()
+
+    def wait(self, until: Callable[[], bool]) -> None:
+        """Spin until then, or until a signal comes."""
+        spin(self.node, until=lambda: bool(self.signals) or until() or self._check())
+
+    def _check(self) -> bool:
+        for name, process in self._processes.items():
+            if process.poll() is not None:
+                raise InputError(f"{name} ended early, with status {process.returncode}")
+        if time.monotonic() - self._progressed > PATIENCE:
+            raise InputError("the nodes do not hear each other; is the loopback interface up?")
+        return False
+
+
+@contextmanager
+def staged() -> Iterator[Stage]:
+    """Apart from any robot."""
+    isolate()
+    use_shared_memory()
+    with interrupts_deferred() as signals, lone_node("rgbt_demo") as node, ExitStack() as stack:
+        yield Stage(node, signals, stack)
+
+
 def watch_nodes(
     nodes: Mapping[str, Mapping[str, Any]],
     seconds: float,
     on_picture: Callable[[float, Image], None],
     also: Sequence[tuple[type, str, Callable[[Any], None]]] = (),
 ) -> list[TrackArray]:
-    """Start these nodes in turn, with these parameters, apart from any robot.
+    """Start these nodes in turn, with these parameters.
 
     `on_picture` gets each debug image and its time from the first, until that is `seconds`.
     `also` lists more subscriptions, as type, topic and callback. Returns the tracks.
     """
-    isolate()
-    use_shared_memory()
     tracks: list[TrackArray] = []
-    processes: dict[str, subprocess.Popen[Any]] = {}
     stamps: list[float] = []
-    heard = time.monotonic()
 
     def take_pictures() -> None:
-        nonlocal heard
-        for message, received in overlay.take():
+        for message, _ in overlay.take():
             stamp = stamp_ns_of(message.header.stamp) / 1e9
             if stamps and stamp <= stamps[-1]:  # a simulator is repeating its opening
                 continue
-            heard = received
+            stage.note_progress()
             stamps.append(stamp)
             on_picture(stamp - stamps[0], raw_pixels(message))
 
-    def over() -> bool:
-        if signals or (stamps and stamps[-1] - stamps[0] >= seconds):
-            return True
-        for name, process in processes.items():
-            if process.poll() is not None:
-                raise InputError(f"{name} ended early, with status {process.returncode}")
-        if time.monotonic() - heard > PATIENCE:
-            raise InputError("the nodes do not hear each other; is the loopback interface up?")
-        return False
-
-    with interrupts_deferred() as signals, lone_node("rgbt_demo") as node, ExitStack() as stack:
-        overlay = ImageInput(node, "debug/image", take_pictures, "raw")
+    with staged() as stage:
+        overlay = ImageInput(stage.node, "debug/image", take_pictures, "raw")
         for kind, topic, callback in ((TrackArray, "tracks", tracks.append), *also):
-            node.create_subscription(kind, topic, callback, RELIABLE)
-        quiet = ["--log-level", "error"]
+            stage.node.create_subscription(kind, topic, callback, RELIABLE)
         for name, parameters in nodes.items():
-            processes[name] = stack.enter_context(running(node_command(name, parameters, quiet)))
-            if name == "tracker_node":
-                _meet_tracker(node, over)
-        spin(node, until=over)
+            stage.start(name, parameters)
+        stage.wait(lambda: bool(stamps) and stamps[-1] - stamps[0] >= seconds)
     return tracks
-
-
-def _meet_tracker(node: Node, over: Callable[[], bool]) -> None:
-    """Once it has answered us it knows of our subscriptions, and we miss no frame."""
-    client = node.create_client(GetState, "tracker_node/get_state")
-    spin(node, until=lambda: over() or client.service_is_ready())
-    answer = client.call_async(GetState.Request())
-    spin(node, until=lambda: over() or answer.done())

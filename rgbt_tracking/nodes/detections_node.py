@@ -1,4 +1,4 @@
-"""`detections_node`: between the tracker and vision_msgs, both ways."""
+"""`detections_node`: between the tracker and a detector, both ways."""
 
 from __future__ import annotations
 
@@ -18,11 +18,14 @@ from rgbt_tracking.acquisition.starter import Starter
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.msg import CandidateArray, Track, TrackArray
+from rgbt_tracking.nodes.detector_input import DetectorInput
 from rgbt_tracking.nodes.messages import candidate_array
 from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
+from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.srv import StartTrack, StopTrack
 from rgbt_tracking.tracking.track import State
 
@@ -47,11 +50,16 @@ class DetectionsNode(Node):
         self._heard_tracks = False
         self._start = self.create_client(StartTrack, "offer_track")
         self._stop = self.create_client(StopTrack, "stop_track")
-        self._candidates = self.create_publisher(CandidateArray, "candidates", RELIABLE)
+        self._candidates = [
+            self.create_publisher(CandidateArray, topic, RELIABLE) for topic in CANDIDATE_TOPICS
+        ]
         self._output = self.create_publisher(Detection2DArray, "tracks/detections", RELIABLE)
         self.create_subscription(TrackArray, "tracks", self._on_tracks, RELIABLE)
-        self.create_subscription(Detection2DArray, "detections", self._on_detections, BEST_EFFORT)
-        self.get_logger().info(f"Ready: reading {self.resolve_topic_name('detections')}")
+        color, thermal = (
+            DetectorInput(self, topic, partial(self._on_detections, camera)).topic
+            for camera, topic in zip(Camera, ("detections", "thermal/detections"))
+        )
+        self.get_logger().info(f"Ready: reading {color} and {thermal}")
 
     def _configure(self, settings: DetectionSettings) -> None:
         self._starter.settings = settings
@@ -90,15 +98,19 @@ class DetectionsNode(Node):
         bbox.center.position.y, bbox.size_y = box.y + box.height / 2, box.height
         return detection
 
-    def _on_detections(self, message: Detection2DArray) -> None:
-        wanted = wanted_detections(message.detections, self._starter.settings)
-        self._candidates.publish(candidate_array(candidate_rows(wanted), message.header))
+    def _on_detections(self, camera: Camera, message: Any) -> None:
+        wanted = wanted_detections(message.detections, self._starter.settings, camera)
+        self._candidates[camera].publish(candidate_array(candidate_rows(wanted), message.header))
         if self._heard_tracks and self._start.service_is_ready() and not self._waiting():
-            self._offer(wanted, message.header.stamp)
+            self._offer(wanted, camera, message.header.stamp)
 
-    def _offer(self, wanted: list[Detection], stamp: Any) -> None:
-        for detection in self._starter.starts(stamp_ns_of(stamp) / 1e9, wanted):
-            request = StartTrack.Request(stamp=stamp)
+    def _offer(self, wanted: list[Detection], camera: Camera, stamp: Any) -> None:
+        if camera == Camera.THERMAL:
+            starts = self._starter.thermal_starts(wanted)
+        else:
+            starts = self._starter.starts(stamp_ns_of(stamp) / 1e9, wanted)
+        for detection in starts:
+            request = StartTrack.Request(stamp=stamp, camera=int(camera))
             request.box.x, request.box.y, request.box.width, request.box.height = detection.box
             call = self._start.call_async(request)
             call.add_done_callback(partial(self._on_answer, detection.label))

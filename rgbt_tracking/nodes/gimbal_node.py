@@ -16,11 +16,12 @@ from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, gimbal_angles, joint_rates
 from rgbt_tracking.msg import TrackArray
+from rgbt_tracking.nodes.messages import primary_of
 from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
+from rgbt_tracking.nodes.transforms import TransformInput
 from rgbt_tracking.rig.frame import stamp_ns_of
-from rgbt_tracking.tracking.track import State
 
 COMMANDS = "gimbal_controller/commands"
 RATE = 50  # Hz
@@ -39,6 +40,8 @@ class GimbalNode(Node):
         parameters = Parameters(self, GimbalSettings(), self._controller.configure, strict=True)
         self._controller.configure(parameters.settings)
         self._time = NodeClock(self)
+        self._transforms = TransformInput(self, self._controller.transforms)
+        self._mount_news = ""
         self._steering_at = self._zeros_left = 0
         self._commanded = -math.inf
         self._angles: Angles | None = None
@@ -72,13 +75,15 @@ class GimbalNode(Node):
             self._tick()
 
     def _on_tracks(self, message: TrackArray) -> None:
-        state, bearing = State.LOST, None
-        for track in message.tracks:
-            if track.id == message.primary_id and track.state in tuple(State):
-                state = State(track.state)
-                bearing = Bearing(track.azimuth, track.elevation) if track.bearing_valid else None
-        stamp = stamp_ns_of(message.header.stamp) / 1e9
-        self._controller.observe_target(stamp, message.primary_id, state, bearing, self._time.now())
+        (state, track), bearing, distance = primary_of(message), None, None
+        if track and track.bearing_valid:
+            bearing = Bearing(track.azimuth, track.elevation)
+            distance = track.range if track.range_valid and 0 < track.range < math.inf else None
+        healths = message.color_health, message.thermal_health
+        self._controller.observe_cameras(message.header.frame_id, TrackArray.HEALTH_OK in healths)
+        self._transforms.read()
+        stamp, now = stamp_ns_of(message.header.stamp) / 1e9, self._time.now()
+        self._controller.observe_target(stamp, message.primary_id, state, bearing, now, distance)
         if problem := self._controller.problem:
             self._warn(f"Holding still, since {problem}")
 
@@ -90,6 +95,17 @@ class GimbalNode(Node):
             )
         if problem := self._time.problem:
             self._warn(problem)
+        self._log_mount()
+
+    def _log_mount(self) -> None:
+        mount, news = self._controller.mount, ""
+        if mount.is_known:
+            news = "Taking the base's rotation out, by TF"
+        elif mount.problem and self._controller.transforms:
+            news = f"Leaving the base's rotation in: {mount.problem}"
+        if news and news != self._mount_news:
+            self._mount_news = news
+            self.get_logger().info(news)
 
     def _warn(self, line: str) -> None:
         kind, now = line.partition(":")[0], time.monotonic()
@@ -99,6 +115,7 @@ class GimbalNode(Node):
 
     def _tick(self) -> None:
         controller, self._commanded = self._controller, self._time.now()
+        self._transforms.read()
         rates = controller.command(self._commanded)
         self._log_change(0 if controller.idle_because else controller.target_id)
         self._zeros_left = STOP_COMMANDS if self._steering_at else max(self._zeros_left - 1, 0)

@@ -14,8 +14,8 @@ from rgbt_tracking.nodes.image_output import CameraPublisher
 from rgbt_tracking.nodes.messages import camera_info, header
 from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
 from rgbt_tracking.nodes.simulator_node import FRAME_ID, RATE
-from rgbt_tracking.recordings.simulated_gimbal import CAMERA_DELAY, PAUSE, SimulatedGimbal, swing
 from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.recordings.simulation.gimbal import CAMERA_DELAY, PAUSE, SimulatedGimbal, swing
 from rgbt_tracking.rig.pair import Camera, Pair
 
 TICK = 0.01  # s between joint states

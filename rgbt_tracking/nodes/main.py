@@ -47,6 +47,7 @@ tracker_node = partial(run, "tracker_node")
 gimbal_node = partial(run, "gimbal_node")
 gimbal_watchdog_node = partial(run, "gimbal_watchdog_node")
 detections_node = partial(run, "detections_node")
+follow_node = partial(run, "follow_node")
 simulator_node = partial(run, "simulator_node")
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Building rclpy messages from ROS-free data."""
+"""Between rclpy messages and ROS-free data."""
 
 from __future__ import annotations
 
@@ -9,11 +9,16 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from sensor_msgs.msg import CameraInfo
+from geometry_msgs.msg import TransformStamped
+from sensor_msgs.msg import CameraInfo, NavSatFix
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
-from rgbt_tracking.msg import Box, Candidate, CandidateArray
+from rgbt_tracking.msg import Box, Candidate, CandidateArray, Track, TrackArray
 from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.tracking.track import State
+from rgbt_tracking.world.geodesy import Fix
+from rgbt_tracking.world.link import Transform
 
 
 def header(stamp_ns: int, frame_id: str) -> Header:
@@ -23,7 +28,7 @@ def header(stamp_ns: int, frame_id: str) -> Header:
 
 def make_message(name: str, /, **fields: Any) -> Any:
     """A message of the type that is named like `geometry_msgs/msg/Point`."""
-    return _message_type(name)(**fields)
+    return message_type(name)(**fields)
 
 
 def copy_into(message: Any, source: Any) -> Any:
@@ -56,7 +61,38 @@ def candidate_array(rows: Iterable[Sequence[float]], header: Header) -> Candidat
     return CandidateArray(header=header, candidates=candidates)
 
 
+def primary_of(message: TrackArray) -> tuple[State, Track | None]:
+    """Having no primary counts as LOST."""
+    for track in message.tracks:
+        if track.id == message.primary_id and track.state in tuple(State):
+            return State(track.state), track
+    return State.LOST, None
+
+
+def tf_message(transforms: Iterable[Transform]) -> TFMessage:
+    messages = []
+    for parent, child, stamp_ns, translation, quaternion in transforms:
+        message = TransformStamped(header=header(stamp_ns, parent), child_frame_id=child)
+        t, q = message.transform.translation, message.transform.rotation
+        t.x, t.y, t.z, q.x, q.y, q.z, q.w = map(float, (*translation, *quaternion))
+        messages.append(message)
+    return TFMessage(transforms=messages)
+
+
+def nav_sat_fix(fix: Fix) -> NavSatFix:
+    message = NavSatFix(
+        header=header(fix.stamp_ns, fix.frame_id),
+        latitude=float(fix.latitude),
+        longitude=float(fix.longitude),
+        altitude=float(fix.altitude),
+        position_covariance=fix.covariance.ravel(),
+        position_covariance_type=NavSatFix.COVARIANCE_TYPE_APPROXIMATED,
+    )
+    message.status.status, message.status.service = int(fix.status), int(fix.service)
+    return message
+
+
 @functools.cache
-def _message_type(name: str) -> Any:
+def message_type(name: str) -> Any:
     module, _, kind = name.rpartition("/")
     return getattr(importlib.import_module(module.replace("/", ".")), kind)

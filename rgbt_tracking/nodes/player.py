@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, NavSatFix
 
 from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.nodes.image_output import CameraPublisher, ImageOutput
-from rgbt_tracking.nodes.messages import candidate_array, copy_into, header
+from rgbt_tracking.nodes.messages import candidate_array, copy_into, header, nav_sat_fix
 from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
+from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.lenses import ProjectionSettings
-from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info
+from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info, Located, Transforms
 from rgbt_tracking.rig.pair import Camera
 
 SETTLE_SECONDS = 0.3  # a subscriber learns of us a moment after we learn of it
@@ -35,7 +37,11 @@ class Player:
         **options: bool,
     ) -> None:
         self._stopped, self._projection = stopped, projection or ProjectionSettings()
-        self._candidates = node.create_publisher(CandidateArray, "candidates", RELIABLE)
+        self._candidates = [
+            node.create_publisher(CandidateArray, topic, RELIABLE) for topic in CANDIDATE_TOPICS
+        ]
+        self._transforms = TransformOutput(node)
+        self._fixes = node.create_publisher(NavSatFix, "gps/fix", RELIABLE)
         self._cameras = CameraPublisher(node, cameras, **options)
         self._depth = ImageOutput(node, "depth/image")
         self._infos = {
@@ -76,7 +82,11 @@ class Player:
             self._infos[event.camera].publish(self._camera_info(event))
         elif isinstance(event, Detected):
             stamped = header(event.stamp_ns, self._frame_id)
-            self._candidates.publish(candidate_array(event.rows, stamped))
+            self._candidates[event.camera].publish(candidate_array(event.rows, stamped))
+        elif isinstance(event, Transforms):
+            self._transforms.publish(event.transforms, event.is_static)
+        elif isinstance(event, Located):
+            self._fixes.publish(nav_sat_fix(event.fix))
         elif isinstance(event, Depth):
             self._depth.publish(event.image, event.stamp_ns, self._frame_id)
         else:

@@ -16,6 +16,12 @@ BEST_EFFORT = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
+# Enough for what comes between two frames. Each static publisher sends its transforms once.
+TF = QoSProfile(depth=500, reliability=ReliabilityPolicy.BEST_EFFORT)
+TF_STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
 # Requests. rclpy's default keeps ten, and drops the rest of a burst without a word.
 REQUESTS = QoSProfile(depth=256, reliability=ReliabilityPolicy.RELIABLE)
 

@@ -19,6 +19,7 @@ from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
 from rgbt_tracking.nodes.tracker.requests import Requests
+from rgbt_tracking.nodes.tracker.world_inputs import WorldInputs
 from rgbt_tracking.pipeline.findings import TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
@@ -36,7 +37,7 @@ class TrackerNode(LifecycleNode):
     def __init__(self) -> None:
         super().__init__("tracker_node")
         cv2.setNumThreads(1)  # a build with TBB, as apt's is, ignores the environment
-        self._inputs: tuple[Intake, GeometryInputs, CandidateInput] | None = None
+        self._inputs: tuple[Intake, GeometryInputs, CandidateInput, WorldInputs] | None = None
         settings = Parameters(self, PipelineSettings(), self._apply).settings
         self._pipeline = Pipeline(settings)
         self._crash_note = CrashNote(self)
@@ -85,11 +86,15 @@ class TrackerNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def _open(self) -> None:
+        if self._inputs:
+            return
         pipeline = self._pipeline
-        self._inputs = self._inputs or (
-            Intake(self, pipeline, self._time, self._publish),
+        world = WorldInputs(self, pipeline.whereabouts)
+        self._inputs = (
+            Intake(self, pipeline, self._time, world, self._publish),
             GeometryInputs(self, pipeline, self._time, self._image_topics()),
             CandidateInput(self, pipeline),
+            world,
         )
 
     def _image_topics(self) -> dict[Camera, str]:
@@ -106,7 +111,7 @@ class TrackerNode(LifecycleNode):
         self._pipeline.apply(settings)
 
     def _publish(self, report: Report) -> None:
-        self._outputs.publish(report, self._pipeline.tracker)
+        self._outputs.publish(report, self._pipeline)
         self._log_news()
         self._crash_note.keep(self._pipeline.initial)
         heard = any(image is not None for image in report.pair.images)
@@ -116,7 +121,7 @@ class TrackerNode(LifecycleNode):
     def _watch(self) -> None:
         self._watched = time.monotonic()
         if self._inputs:
-            intake, geometry, _ = self._inputs
+            intake, geometry = self._inputs[:2]
             intake.watch()
             geometry.refresh()
         self._log_news()

@@ -3,29 +3,48 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rgbt_tracking.pipeline.history import SAME_MOMENT, History, taken_at
 from rgbt_tracking.rig.pair import Camera, Pair
+from rgbt_tracking.rig.registration import Registration
 
+CANDIDATE_TOPICS = ("candidates", "thermal/candidates")  # by `Camera`
 MOST_WAITING = 64  # images' worth; the first pair may wait 1.7 s for the clocks
 MOST_AHEAD = 2.5  # s; further, they are on another clock
 MOST_BOXES = 100  # on one image
 LARGEST = 1e6  # px
+HANDOVER = 0.5  # s for which the colour detector sees nothing, before the thermal's boxes count
+
+Rows = NDArray[np.float64]
+
+
+class Found(NamedTuple):
+    """Boxes in track pixels, and the pair that they are of."""
+
+    rows: Rows
+    pair: Pair
 
 
 class Candidates:
-    """They may come at any rate, and before or after their image. The newest that is due wins."""
+    """They may come at any rate, and before or after their image. The newest that is due wins.
+
+    With a detector on each camera, the thermal's stands in while the colour's sees nothing.
+    """
 
     def __init__(self) -> None:
         self.heard = self.dropped = 0  # in images
         self.last_problem = ""
-        self._waiting: deque[tuple[float | None, NDArray[np.float64]]] = deque()
+        self.newest: Found | None = None  # that the tracker was given
+        self._waiting: deque[tuple[Camera, float | None, Rows]] = deque()
+        self._color_saw = self._thermal_ran = -math.inf  # when each last did
 
-    def add(self, boxes: ArrayLike, stamp: float | None) -> None:
+    def add(self, boxes: ArrayLike, stamp: float | None, camera: Camera = Camera.COLOR) -> None:
         """Rows of x, y, width, height and score, of the image at `stamp` (None: the next one)."""
         self.heard += 1
         rows = np.asarray(boxes, np.float64).reshape(-1, 5)
@@ -35,32 +54,53 @@ class Candidates:
             return
         sound = sound[np.argsort(-sound[:, 4], kind="stable")[:MOST_BOXES]]
         sound[:, 4] = sound[:, 4].clip(0, 1)
-        self._waiting.append((stamp, sound))
+        self._waiting.append((camera, stamp, sound))
         if len(self._waiting) > MOST_WAITING:
             self._waiting.popleft()
             self._drop("no images come for them")
 
-    def attached_to(self, pair: Pair, camera: Camera, history: History) -> Pair:
-        """`pair` is the newest in `history`, and the stamps are `camera`'s."""
-        now, due = taken_at(pair, camera), []
+    def attached_to(
+        self, pair: Pair, reference: Camera, history: History, registration: Registration
+    ) -> Pair:
+        """`pair` is the newest in `history`. COLOR's stamps are those of the `reference` camera."""
+        color, thermal = (self._due(pair, camera, reference, history) for camera in Camera)
+        if color and len(color.rows):
+            self._color_saw = pair.stamp
+        if thermal:
+            self._thermal_ran = pair.stamp
+        found = color
+        if abs(pair.stamp - self._color_saw) > HANDOVER >= abs(pair.stamp - self._thermal_ran):
+            found = thermal and Found(_from_thermal(thermal.rows, registration), thermal.pair)
+        if not found:
+            return pair
+        self.newest = found
+        late = found.pair if found.pair.stamp != pair.stamp else None
+        return dataclasses.replace(pair, detections=found.rows, detected_in=late)
+
+    def _due(self, pair: Pair, source: Camera, reference: Camera, history: History) -> Found | None:
+        camera, due = max(source, reference), []
+        now = taken_at(pair, camera)
         for _ in range(len(self._waiting)):
-            stamp, rows = self._waiting.popleft()
-            if stamp is None or abs(stamp - now) <= SAME_MOMENT:
-                due.append((now, rows, pair))
+            waiting = self._waiting.popleft()
+            sender, stamp, rows = waiting
+            if sender != source or (stamp is not None and SAME_MOMENT < stamp - now <= MOST_AHEAD):
+                self._waiting.append(waiting)
+            elif stamp is None or (abs(stamp - now) <= SAME_MOMENT and camera == reference):
+                due.append((now, Found(rows, pair)))
             elif stamp > now + MOST_AHEAD:
                 self._drop("their stamps are ahead of the images'")
-            elif stamp > now:
-                self._waiting.append((stamp, rows))
-            elif found := history.showing(camera, stamp):
-                due.append((stamp, rows, found))
+            elif shown := history.showing(camera, stamp):
+                due.append((stamp, Found(rows, shown)))
             else:
                 self._drop("their images are no longer in the history")
-        if not due:
-            return pair
-        _, rows, found = max(reversed(due), key=lambda each: each[0])
-        late = found if found.stamp != pair.stamp else None
-        return dataclasses.replace(pair, detections=rows, detected_in=late)
+        return max(reversed(due), key=lambda each: each[0])[1] if due else None
 
     def _drop(self, problem: str) -> None:
         self.dropped += 1
         self.last_problem = problem
+
+
+def _from_thermal(rows: Rows, registration: Registration) -> Rows:
+    ends = np.stack([rows[:, :2], rows[:, :2] + rows[:, 2:4]], axis=1).reshape(-1, 2)
+    ends = np.reshape([registration.from_thermal(x, y) for x, y in ends.tolist()], (-1, 2, 2))
+    return np.column_stack([ends.min(axis=1), np.ptp(ends, axis=1), rows[:, 4]])

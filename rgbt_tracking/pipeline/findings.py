@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from rgbt_tracking.pipeline.candidates import Candidates
+from rgbt_tracking.pipeline.whereabouts import Whereabouts
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, size_of
@@ -93,6 +94,19 @@ def findings(
         found += _about_clocks(pairer)
         found += _about_alignment(registration, any(h.name == "MISALIGNED" for h in health))
     return sorted(found, key=lambda finding: -finding.level)
+
+
+def about_world(whereabouts: Whereabouts, wants_place: bool, wants_fix: bool) -> list[Finding]:
+    """A rig may well have no TF and no fix, so their lack is only news until they are wanted."""
+    problems = (
+        (whereabouts.problem, wants_place or wants_fix or whereabouts.was_joined),
+        (whereabouts.fix_problem, wants_fix or bool(whereabouts.fixes)),
+    )
+    return [
+        Finding(Level.WARN if matters else Level.OK, None, problem)
+        for problem, matters in problems
+        if problem
+    ]
 
 
 def about_candidates(candidates: Candidates) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""From boxes to bearings and ranges, with whatever the rig supplies."""
+"""From boxes to bearings, ranges and places in the world, with whatever the rig supplies."""
 
 from __future__ import annotations
 
@@ -10,14 +10,21 @@ from dataclasses import dataclass, field
 from rgbt_tracking.box import Box
 from rgbt_tracking.guidance.bearing import Bearing, bearing_of
 from rgbt_tracking.guidance.range_gate import RangeGate
-from rgbt_tracking.guidance.ranging import depth_from_height, depth_from_image
+from rgbt_tracking.guidance.ranging import (
+    DEPTH_ERROR,
+    HEIGHT_ERROR,
+    depth_from_height,
+    depth_from_image,
+)
 from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.pipeline.lenses import Lenses
-from rgbt_tracking.pipeline.report import LocatedTrack
+from rgbt_tracking.pipeline.report import LocatedTrack, Placement
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
 from rgbt_tracking.tracking.track import Track
+from rgbt_tracking.world.station import Station
+from rgbt_tracking.world.transforms import frame_name
 
 MAX_DEPTH_AGE = 0.25  # s, either way
 DEPTH_IMAGES_KEPT = 3
@@ -41,10 +48,10 @@ class Locator:
 
     @property
     def can_range(self) -> bool:
-        return bool(self.settings.target_height or self._depths)
+        return bool(self.settings.target_height or self._depths or self.settings.world.ground)
 
     def configure(self, settings: PipelineSettings) -> None:
-        scales = ("target_height", "field_of_view", "projection")
+        scales = ("target_height", "field_of_view", "projection", "world")
         if any(getattr(settings, name) != getattr(self.settings, name) for name in scales):
             self._pasts.clear()
         self.settings = settings
@@ -64,12 +71,13 @@ class Locator:
         size: Size,
         stamp: float,
         repeated: bool = False,
+        station: Station | None = None,
     ) -> tuple[LocatedTrack, ...]:
         """`tracks` are in the pixels of `camera`. Its image has `size`, and was sent as `stamp`."""
         self.problems = []
         model, depth = self._fitting_model(camera, size), self._fitting_depth(size, stamp)
         self._pasts = {track.id: self._pasts.get(track.id) or _Past() for track in tracks}
-        return tuple(self._located(track, model, depth, repeated) for track in tracks)
+        return tuple(self._located(track, model, depth, repeated, station) for track in tracks)
 
     def _located(
         self,
@@ -77,21 +85,44 @@ class Locator:
         model: CameraModel | None,
         depth: tuple[float, Image] | None,
         repeated: bool,
+        station: Station | None,
     ) -> LocatedTrack:
         past, bearing = self._pasts[track.id], bearing_of(track, model) if model else None
         counts = past.sightings.counts(track.stamp, track.state, bearing, repeated)
         if not (counts and model and bearing):
             return LocatedTrack(track)
         height, speed = self.settings.target_height, self.settings.target_speed
-        by_depth, by_height = (
+        footing = station.footing(track.box, model) if station else None
+        if footing and height and footing.error > HEIGHT_ERROR:
+            footing = None
+        by_depth, by_ground, by_height = (
             ahead and _along(bearing, ahead)
             for ahead in (
                 _measured(track, model.size, *depth) if depth else None,
+                footing.ahead if footing else None,
                 depth_from_height(track.box, model, height) if height else None,
             )
         )
-        distance = past.ranges.range_of(track.stamp, track.box, by_depth, by_height, speed)
-        return LocatedTrack(track, bearing, distance)
+        measured = by_depth or by_ground
+        distance = past.ranges.range_of(track.stamp, track.box, measured, by_height, speed)
+        if not (station and distance):
+            return LocatedTrack(track, bearing, distance)
+        if footing and not by_depth:
+            position = footing.position
+        else:
+            error = DEPTH_ERROR if by_depth else HEIGHT_ERROR
+            position = station.at_range(track.box, model, distance, error)
+        if not past.sightings.counts_at(track.stamp, position, distance, speed):
+            return LocatedTrack(track)
+        course = past.sightings.course
+        assert course is not None
+        placement = Placement(
+            frame_name(station.settings.frame),
+            *position,
+            course.velocity,
+            course.velocity_covariance,
+        )
+        return LocatedTrack(track, bearing, distance, placement)
 
     def _fitting_model(self, camera: Camera, size: Size) -> CameraModel | None:
         model, fault = self.lenses.models.get(camera), self.lenses.faults.get(camera)

@@ -7,9 +7,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from rgbt_tracking.acquisition.in_front import box_in_front
+from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.candidates import Candidates
 from rgbt_tracking.pipeline.freshness import Freshness
-from rgbt_tracking.pipeline.history import History
+from rgbt_tracking.pipeline.history import History, taken_at
 from rgbt_tracking.pipeline.initial_target import InitialTarget
 from rgbt_tracking.pipeline.journal import Journal
 from rgbt_tracking.pipeline.locator import Locator
@@ -19,6 +21,7 @@ from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
+from rgbt_tracking.pipeline.whereabouts import Whereabouts
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
@@ -41,6 +44,7 @@ class Pipeline:
     def __init__(self, settings: PipelineSettings | None = None) -> None:
         self.settings = settings or PipelineSettings()
         self.journal, self.candidates = Journal(), Candidates()
+        self.whereabouts = Whereabouts()
         self._locator = Locator(self.settings)
         self._targets = Targets(self.settings, self.journal, self._locator.forget)
         self.pairer = Pairer(self.settings.clock, self.tracker.registration)
@@ -61,7 +65,7 @@ class Pipeline:
 
     @property
     def can_range(self) -> bool:
-        """Whether depth images come, or `target_height` is set."""
+        """Whether depth images come, or `target_height` or `world.ground` is set."""
         return self._locator.can_range
 
     @property
@@ -82,9 +86,11 @@ class Pipeline:
         self._locator.lenses.describe(camera, info, image_topic)
         self._register_lenses()
 
-    def add_candidates(self, boxes: ArrayLike, stamp_ns: int) -> None:
-        """A detector's x, y, width, height and score rows, on the tracks' image with this stamp."""
-        self.candidates.add(boxes, self._time_of(Camera.COLOR, stamp_ns))
+    def add_candidates(
+        self, boxes: ArrayLike, stamp_ns: int, camera: Camera = Camera.COLOR
+    ) -> None:
+        """A detector's x, y, width, height and score rows, on `camera`'s image with this stamp."""
+        self.candidates.add(boxes, self._time_of(camera, stamp_ns), camera)
 
     def add_depth(self, image: Image, stamp_ns: int) -> None:
         """A depth image aligned to the tracks' image: integer millimetres or float metres."""
@@ -105,7 +111,7 @@ class Pipeline:
             self._history.pairs.clear()
         self._history.append(paired.pair)
         camera = self._reference if paired.pair.color is None else Camera.COLOR
-        pair = self.candidates.attached_to(paired.pair, camera, self._history)
+        pair = self.candidates.attached_to(paired.pair, camera, self._history, registration)
         self._targets.update(pair)
         if color_joins and registration.size != before:
             self.initial.reread()
@@ -145,6 +151,26 @@ class Pipeline:
                 stamps = [*dict.fromkeys(self._history.stamp_before(camera, age) for age in ages)]
         moments = (self._history.since(camera, each) for each in stamps)
         track_id = self._targets.start(request, *moments)
+        self._freshness.note_start(track_id, silence)
+        return track_id
+
+    def lock_on(self, now: float | None = None) -> int:
+        """Start a new primary on the person that the detector sees in front. Gives its id."""
+        found, size = self.candidates.newest, self.tracker.registration.size
+        if not (self._history.pairs and size):
+            raise InputError("no image has arrived yet")
+        silence = 0.0 if now is None else self._silence.duration(now)
+        self._freshness.check(silence, self.tracker.health)
+        if not (
+            found
+            and self._history.pairs[0].stamp <= found.pair.stamp <= self._history.pairs[-1].stamp
+        ):
+            raise InputError("no detector's boxes have come lately; is detections_node running?")
+        request = StartRequest(box_in_front(found.rows, size), primary=True, origin=Origin.LOCK_ON)
+        camera = self._reference
+        track_id = self._targets.start(
+            request, self._history.since(camera, taken_at(found.pair, camera))
+        )
         self._freshness.note_start(track_id, silence)
         return track_id
 
@@ -195,17 +221,15 @@ class Pipeline:
         camera, size = self._reference, self.tracker.registration.size
         assert size is not None  # every pair has an image
         repeated = self._repeats.is_repeat(paired.pair, self.tracker.health)
-        return Report(
-            paired.stamp_ns,
-            self.frame_id,
-            paired.pair,
-            size,
-            self._targets.primary_id,
-            self.tracker.health,
-            self._locator.locate(
-                self.tracker.tracks, camera, size, paired.stamp_ns / 1e9, repeated
-            ),
+        frame_id, stamp_ns = self.frame_id, paired.stamp_ns
+        station = self.whereabouts.station(self.settings.world, frame_id, stamp_ns)
+        targets = self._locator.locate(
+            self.tracker.tracks, camera, size, stamp_ns / 1e9, repeated, station
         )
+        if station:
+            targets = self.whereabouts.with_fixes(targets, station, frame_id, stamp_ns)
+        primary_id, health = self._targets.primary_id, self.tracker.health
+        return Report(stamp_ns, frame_id, paired.pair, size, primary_id, health, targets)
 
 
 def _resizes(pair: Pair, registration: Registration) -> bool:

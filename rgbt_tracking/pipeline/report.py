@@ -7,6 +7,20 @@ from dataclasses import dataclass
 from rgbt_tracking.guidance.bearing import Bearing, Vector
 from rgbt_tracking.rig.pair import Pair, Size
 from rgbt_tracking.tracking.track import Health, Track
+from rgbt_tracking.world.geodesy import Fix
+from rgbt_tracking.world.pose import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A target in the world frame, in metres and metres a second."""
+
+    frame_id: str
+    point: Array
+    covariance: Array
+    velocity: Array
+    velocity_covariance: Array
+    fix: Fix | None = None
 
 
 @dataclass(frozen=True)
@@ -16,6 +30,7 @@ class LocatedTrack:
     track: Track
     bearing: Bearing | None = None
     range: float | None = None  # metres along the ray
+    placement: Placement | None = None
 
     @property
     def position(self) -> Vector | None:

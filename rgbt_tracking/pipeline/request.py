@@ -18,6 +18,7 @@ class Origin(Enum):
 
     REQUEST = "A request"
     CLICK = "A click"
+    LOCK_ON = "lock_on"
     DETECTOR = "The detector"
     INITIAL_BOX = "initial_box"
     NEW_ALGORITHM = "The change of algorithm"

@@ -10,6 +10,7 @@ from rgbt_tracking.rig.pixels import ThermalSettings
 from rgbt_tracking.rig.timing.clock import ClockSettings
 from rgbt_tracking.settings import setting
 from rgbt_tracking.tracking.settings import TrackerSettings
+from rgbt_tracking.world.settings import WorldSettings
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class PipelineSettings(TrackerSettings):
     )
     target_speed: float = setting(
         5.0,
-        "The fastest that a target and the camera close or part. A range that changes faster is "
-        "not valid. Half the range each second is always allowed.",
+        "The fastest that a target and the camera close or part, and that a target strays from "
+        "its course in the world. What is faster is not valid. Half the range each second is "
+        "always allowed.",
         unit="m/s",
         low=0.1,
         high=1000.0,
@@ -67,4 +69,5 @@ class PipelineSettings(TrackerSettings):
     clock: ClockSettings = field(default_factory=ClockSettings)
     projection: ProjectionSettings = field(default_factory=ProjectionSettings)
     thermal: ThermalSettings = field(default_factory=ThermalSettings)
+    world: WorldSettings = field(default_factory=WorldSettings)
     history: HistorySettings = field(default_factory=HistorySettings)

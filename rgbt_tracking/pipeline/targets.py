@@ -49,7 +49,8 @@ class Targets:
             index, place = clearest_box(place, firsts, request.camera, registration)
             pairs = (pairs, *others)[index]
         track_id, origin = request.track_id, request.origin
-        if origin is Origin.CLICK and len(self.ids) == MOST_TARGETS:
+        is_pick = origin in (Origin.CLICK, Origin.LOCK_ON)  # each replaces the pick before it
+        if is_pick and len(self.ids) == MOST_TARGETS:
             track_id = self._clicked_id  # there is no room to start one before the other stops
         track = self.tracker.start(pairs[0], place, request.camera, pairs[1:], track_id or None)
         self._outdated.discard(track.id)
@@ -59,9 +60,9 @@ class Targets:
         self._journal.note(f"{origin.value} {verb} target {track.id} at {where}")
         if reason := self._claim_to_primary(request):
             self._make_primary(track.id, reason)
-        if origin is Origin.CLICK:
+        if is_pick:
             if self._clicked_id not in (0, track.id):
-                self.stop(self._clicked_id, "a click replaced it")
+                self.stop(self._clicked_id, f"{origin.value.lower()} replaced it")
             self._clicked_id = track.id
         return track.id
 

@@ -10,23 +10,45 @@ from pathlib import Path
 from typing import Any
 
 from rgbt_tracking.acquisition.detections import (
+    DETECTION_TYPES,
     DetectionSettings,
     candidate_rows,
     wanted_detections,
 )
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.recordings.bag_file import BagFile, Unpacker
-from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info, Recording, Selection
-from rgbt_tracking.recordings.topics import camera_topics, depth_topic, info_topics, named_topic
+from rgbt_tracking.recordings.recording import (
+    Depth,
+    Detected,
+    Event,
+    Info,
+    Located,
+    Recording,
+    Selection,
+    Transforms,
+)
+from rgbt_tracking.recordings.topics import (
+    camera_topics,
+    depth_topic,
+    fix_topic,
+    info_topics,
+    named_topic,
+    transform_topics,
+)
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
+from rgbt_tracking.world.geodesy import Fix
+from rgbt_tracking.world.transforms import transforms_of
 
 _IMAGE, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 _INFO = "sensor_msgs/msg/CameraInfo"
-_CANDIDATES, _DETECTIONS = "rgbt_tracking/msg/CandidateArray", "vision_msgs/msg/Detection2DArray"
+_TF, _FIX = "tf2_msgs/msg/TFMessage", "sensor_msgs/msg/NavSatFix"
+_CANDIDATES = "rgbt_tracking/msg/CandidateArray"
+_THERMAL_CANDIDATES = "/" + CANDIDATE_TOPICS[Camera.THERMAL]
 _SPLIT_OVERLAP_NS = 10**9
 
 log = logging.getLogger(__name__)
@@ -50,8 +72,10 @@ class Bag(Recording):
             if topic in self._counts(_INFO)
         }
         self._wanted = DetectionSettings(classes=selection.classes)
-        self._detections = self._detections_topic(selection.detections)
+        self._detections = self._detection_topics(selection.detections)
         self.has_detections = bool(self._detections)
+        self._tf = transform_topics(self.topics[self.cameras[0]], self._counts(_TF))
+        self._fix = fix_topic(selection.fix_topic, self._counts(_FIX))
         raw = self._counts(_IMAGE).keys() - self.topics.values()
         self._depth = depth_topic(self.topics.get(Camera.COLOR, ""), raw)
         if selection.depth_topic:
@@ -69,22 +93,21 @@ class Bag(Recording):
 
     def __str__(self) -> str:
         chosen = [f"{camera.name.lower()} {topic}" for camera, topic in self.topics.items()]
-        others = {"depth": self._depth, "detections": self._detections}
+        others = {
+            "depth": self._depth,
+            "detections": " and ".join(self._detections),
+            "fix": self._fix,
+        }
         chosen += [f"{name} {topic}" for name, topic in others.items() if topic]
         return f"{self.path} ({', '.join(chosen)})"
 
     def events(self) -> Iterator[Event]:
         self.decoders = tuple(Decoder(camera, self._thermal) for camera in self.cameras)
         decoders = {self.topics[decoder.camera]: decoder for decoder in self.decoders}
-        topics = {*decoders, *self._infos, *filter(None, [self._depth, self._detections])}
-        # A CameraInfo may have been published only once, before the start.
-        earlier = [
-            (topic, self._start_ns, self._first_message(topic))
-            for topic in sorted(self._infos)
-            if self._start_ns > self._parts[0].start_ns
-        ]
+        topics = {*decoders, *self._infos, *self._detections, *self._tf}
+        topics |= {*filter(None, [self._depth, self._fix])}
         for topic, time_ns, message in itertools.chain(
-            earlier, self._messages(topics, self._start_ns)
+            self._latched(), self._messages(topics, self._start_ns)
         ):
             received = time_ns / 1e9
             if message is None:
@@ -94,28 +117,44 @@ class Bag(Recording):
                     yield frame
             elif topic in self._infos:
                 yield Info(self._infos[topic], message, received, self.topics[self._infos[topic]])
-            elif topic == self._detections:
-                yield Detected(self._rows(message), stamp_ns_of(message.header.stamp), received)
+            elif topic in self._detections:
+                stamp_ns = stamp_ns_of(message.header.stamp)
+                yield Detected(self._rows(message), stamp_ns, received, self._detections[topic])
+            elif topic in self._tf:
+                yield Transforms(transforms_of(message), self._tf[topic], received)
+            elif topic == self._fix:
+                yield Located(Fix.from_message(message), received)
             else:
                 try:
                     yield Depth(raw_pixels(message), stamp_ns_of(message.header.stamp), received)
                 except InputError as error:
                     log.warning("skipped a depth image: %s", error)
 
-    def _detections_topic(self, named: str) -> str:
-        """The one that is named, else the only `CandidateArray`, which the tracker was given."""
-        topics = self._counts(_CANDIDATES, _DETECTIONS) if named else self._counts(_CANDIDATES)
+    def _latched(self) -> Iterator[tuple[str, int, Any]]:
+        """What may have been published only once, before the start."""
+        if self._start_ns > self._parts[0].start_ns:
+            for topic in sorted(self._infos):
+                yield topic, self._start_ns, self._first_message(topic)
+            static = [topic for topic, is_static in self._tf.items() if is_static]
+            for topic, time_ns, message in self._messages(static, 0):
+                if time_ns < self._start_ns:
+                    yield topic, self._start_ns, message
+
+    def _detection_topics(self, named: str) -> dict[str, Camera]:
+        """The one that is named, else each camera's only `CandidateArray`, as the tracker had."""
+        topics = self._counts(_CANDIDATES, *(DETECTION_TYPES if named else ()))
         listing = ", ".join(sorted(topics)) or "none"
-        topic = "/" + named.strip("/") if named else next(iter(topics), "")
-        if named and topic not in topics:
+        chosen = ["/" + named.strip("/")] if named else list(topics)
+        if named and chosen[0] not in topics:
             raise InputError(f"there are no detections on {named}; topics with some: {listing}")
-        if not named and len(topics) > 1:
+        cameras = {topic: Camera(topic.endswith(_THERMAL_CANDIDATES)) for topic in chosen}
+        if len(set(cameras.values())) < len(cameras):
             log.warning("using no candidates; choose with --detections from %s", listing)
-            return ""
+            return {}
         for part in self._parts:
-            for kind in {kind for name, kind, _ in part.connections if name == topic}:
+            for kind in {kind for name, kind, _ in part.connections if name in cameras}:
                 part.learn_type(kind)
-        return topic
+        return cameras
 
     def _rows(self, message: Any) -> list[tuple[float, ...]]:
         if hasattr(message, "candidates"):

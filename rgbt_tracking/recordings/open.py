@@ -27,7 +27,9 @@ def open_recording(
         except ModuleNotFoundError as error:
             raise InputError(f"reading a bag needs {error.name}: pip install rosbags") from None
         return Bag(path, files, thermal, selection)
-    if selection.color_topic or selection.thermal_topic or selection.depth_topic:
+    if any(
+        (selection.color_topic, selection.thermal_topic, selection.depth_topic, selection.fix_topic)
+    ):
         raise InputError(f"{path} is not a bag, so it has no topics to choose from")
     if path.is_file() and path.suffix.lower() in IMAGE_SUFFIXES:
         raise InputError(f"{path} is a single image; name the folder of frames")

@@ -12,6 +12,8 @@ from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.settings import S
+from rgbt_tracking.world.geodesy import Fix
+from rgbt_tracking.world.link import Transform
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Selection:
     color_topic: str = ""
     thermal_topic: str = ""
     depth_topic: str = ""
+    fix_topic: str = ""
     detections: str = ""  # a bag's topic, or a clip's file
     classes: str = ""  # of a `Detection2DArray` topic's, separated by commas
 
@@ -54,9 +57,27 @@ class Detected:
     rows: Sequence[Sequence[float]]
     stamp_ns: int
     received: float
+    camera: Camera = Camera.COLOR  # whose pixels and clock; COLOR stands for the tracks' camera
 
 
-Event = Frame | Info | Depth | Detected
+@dataclass(frozen=True)
+class Transforms:
+    """A message of `/tf`, or of `/tf_static`."""
+
+    transforms: Sequence[Transform]
+    is_static: bool
+    received: float
+
+
+@dataclass(frozen=True)
+class Located:
+    """The robot's own fix."""
+
+    fix: Fix
+    received: float
+
+
+Event = Frame | Info | Depth | Detected | Transforms | Located
 
 
 class Recording(ABC):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.recordings.recording import Detected, Event, Info
+from rgbt_tracking.recordings.recording import Detected, Event, Info, Located, Transforms
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.timing.clock import LONGEST_DELIVERY_NS
@@ -32,7 +32,11 @@ def feed(event: Event, pipeline: Pipeline) -> None:
     elif isinstance(event, Info):
         pipeline.set_camera_info(event.camera, event.message, event.image_topic)
     elif isinstance(event, Detected):
-        pipeline.add_candidates(event.rows, event.stamp_ns)
+        pipeline.add_candidates(event.rows, event.stamp_ns, event.camera)
+    elif isinstance(event, Transforms):
+        pipeline.whereabouts.transforms.add(event.transforms, event.is_static)
+    elif isinstance(event, Located):
+        pipeline.whereabouts.fixes.add(event.fix)
     else:
         pipeline.add_depth(event.image, event.stamp_ns)
 
@@ -42,7 +46,7 @@ def from_first_frame(events: Iterable[Event], camera: Camera) -> Iterator[Event]
     events = iter(events)
     waiting: deque[Event] = deque()
     for event in events:
-        if isinstance(event, Info):
+        if isinstance(event, Info | Transforms | Located):
             yield event
             continue
         waiting.append(event)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Callable, Collection, Mapping
 from enum import Enum
@@ -18,6 +19,8 @@ _THERMAL = re.compile(
 _COLOR = re.compile(r"colou?r|visible|\b(rgb|eo)\d*\b")
 _NEITHER = re.compile(r"depth|disparity|debug|\binfra\d\b")
 _ALIGNED_DEPTH = re.compile(r"(aligned_depth_to_color|depth_registered)[^/]*(/image\w*)?$")
+
+log = logging.getLogger(__name__)
 
 
 class _Look(Enum):
@@ -92,6 +95,30 @@ def depth_topic(color_topic: str, topics: Collection[str]) -> str | None:
     ours = _base(color_topic).removesuffix("color/image") + "depth/image"
     aligned = [topic for topic in topics if topic == ours or _ALIGNED_DEPTH.search(topic)]
     return aligned[0] if len(aligned) == 1 else None
+
+
+def fix_topic(named: str, topics: Collection[str]) -> str:
+    """The robot's own `NavSatFix` topic; empty if there is none, or no telling which."""
+    if named:
+        if (topic := "/" + named.strip("/")) not in topics:
+            listing = ", ".join(sorted(topics)) or "none"
+            raise InputError(f"there are no fixes on {named}; topics with some: {listing}")
+        return topic
+    robots = [topic for topic in topics if not topic.endswith("/target/fix")]
+    usual = [topic for topic in robots if topic.endswith(("/gps/fix", "/global_position/global"))]
+    if len(best := usual or robots) > 1:
+        log.warning("using no fix; choose with --fix-topic from %s", ", ".join(sorted(robots)))
+    return best[0] if len(best) == 1 else ""
+
+
+def transform_topics(image_topic: str, topics: Collection[str]) -> dict[str, bool]:
+    """Whether each is static. A robot among several has its own, in its cameras' namespace."""
+    return {
+        topic: name == "tf_static"
+        for topic in topics
+        for namespace, _, name in [topic.rpartition("/")]
+        if name in ("tf", "tf_static") and image_topic.startswith(f"{namespace}/")
+    }
 
 
 def _doubt(listing: str) -> InputError:

@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.pipeline.report import Placement, Report
 from rgbt_tracking.recordings.output import named_write_errors, whole_file
 from rgbt_tracking.recordings.track_messages import measurements
 
 _DECIMALS = 6
+_DEGREE_DECIMALS = 8  # a millimetre
 
 
 @contextmanager
@@ -51,12 +52,25 @@ def _rows(frame: int, report: Report) -> list[dict[str, object]]:
                 "stamp": f"{'-' * (report.stamp_ns < 0)}{sec}.{nanosec:09d}",
                 "id": target.track.id,
                 "state": target.track.state.name,
-                **{
-                    name: "" if math.isnan(value) else round(float(value), _DECIMALS)
-                    for name, value in numbers.items()
-                },
+                **_cells(numbers, _DECIMALS),
                 "color_health": report.health[0].name,
                 "thermal_health": report.health[1].name,
+                **_world_cells(target.placement),
             }
         )
     return rows
+
+
+def _world_cells(placement: Placement | None) -> dict[str, object]:
+    x, y, z = placement.point if placement else (math.nan,) * 3
+    fix = placement.fix if placement else None
+    north, east = (fix.latitude, fix.longitude) if fix else (math.nan,) * 2
+    metres = _cells({"world_x": x, "world_y": y, "world_z": z}, _DECIMALS)
+    return metres | _cells({"latitude": north, "longitude": east}, _DEGREE_DECIMALS)
+
+
+def _cells(numbers: dict[str, float], decimals: int) -> dict[str, object]:
+    return {
+        name: "" if math.isnan(value) else round(float(value), decimals)
+        for name, value in numbers.items()
+    }

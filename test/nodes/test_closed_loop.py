@@ -13,7 +13,7 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.msg import CandidateArray, Track, TrackArray
 from rgbt_tracking.nodes.messages import candidate_array, header
 from rgbt_tracking.recordings.simulation import Scene
-from rgbt_tracking.recordings.simulation_art import draw_walker
+from rgbt_tracking.recordings.simulation.art import draw_walker
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.srv import SetPrimary, StopTrack
 

@@ -27,3 +27,11 @@ def test_ctrl_c_leaves_no_process_and_no_half_video(graph, tmp_path):
     assert not list(folder.iterdir())
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_the_robot_follows_stops_and_resumes(graph, tmp_path):
+    process = graph.run([*RGBT, "demo", "--follow"], cwd=tmp_path)
+    assert process.wait(180) == 0
+    assert "it stopped, and afterwards it resumed" in process.output()
+    video = cv2.VideoCapture(str(tmp_path / "rgbt_follow.mp4"))
+    assert video.get(cv2.CAP_PROP_FRAME_COUNT) > 300

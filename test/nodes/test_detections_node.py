@@ -1,11 +1,13 @@
 import importlib.util
 
 import pytest
+from std_srvs.srv import Trigger
 
 from live import wait_for
-from live_rig import RATE, Rig, box_of, detections, holds, scene
+from live_rig import RATE, Rig, box_of, detections, holds, scene, stamp_ns
 from rgbt_tracking.box import Box
 from rgbt_tracking.msg import CandidateArray
+from rgbt_tracking.nodes.messages import header
 from rgbt_tracking.srv import StopTrack
 
 
@@ -51,6 +53,30 @@ def test_detections_become_candidates_and_start_a_target_that_comes_back_as_a_de
     assert graph.call(StopTrack, "stop_track", all=True).success
     assert wait_for(lambda: detect(scene().box).tracks, "a new target")[0].id == 2
     assert rig.show().primary_id == 0
+
+
+def test_yolo_ros_on_the_thermal_image_gives_lock_on_its_person(graph):
+    pytest.importorskip("vision_msgs.msg")
+    yolo = pytest.importorskip("yolo_msgs.msg")
+    graph.start("detections_node", {"classes": "person", "max_targets": 0, "thermal_scale": 2})
+    rig = Rig(graph, graph.start("tracker_node"))
+    detector = graph.publisher(yolo.DetectionArray, "thermal/detections")
+    rig.index = 6 * RATE  # the walker is in the middle
+    rig.show(3)
+    assert "detections_node" in graph.call(Trigger, "lock_on").message
+
+    def lock_on():
+        box, found = scene().box((rig.index - 1) / RATE), yolo.Detection(score=0.9)
+        found.class_name, bbox = "person", found.bbox
+        bbox.center.position.x, bbox.center.position.y = (side / 2 for side in box.center)
+        bbox.size.x, bbox.size.y = box.width / 2, box.height / 2
+        stamped = header(stamp_ns(rig.index - 1), "thermal")
+        detector.publish(yolo.DetectionArray(header=stamped, detections=[found]))
+        assert not rig.show().tracks
+        return graph.call(Trigger, "lock_on").success
+
+    wait_for(lock_on)
+    assert holds(last := rig.show()) and last.primary_id == 1
 
 
 @pytest.mark.skipif(importlib.util.find_spec("vision_msgs") is not None, reason="it is installed")

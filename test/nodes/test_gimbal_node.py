@@ -16,8 +16,8 @@ from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Box, Track, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
 from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.recordings.simulated_gimbal import PAUSE, swing
 from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.recordings.simulation.gimbal import PAUSE, swing
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.srv import StartTrack
 
@@ -182,4 +182,4 @@ def test_the_demo_closes_the_loop(graph, tmp_path):
     )
     assert demo.wait(180) == 0
     assert float(re.search(r"([\d.]+) degrees RMS", demo.output())[1]) < 5  # a fixed view has 28
-    assert (tmp_path / "rgbt_demo.mp4").stat().st_size > 100_000
+    assert (tmp_path / "rgbt_gimbal.mp4").stat().st_size > 100_000

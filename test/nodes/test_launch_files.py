@@ -153,7 +153,7 @@ def test_bag(graph, launch, tmp_path):
     config.write_text(f"/**:\n  ros__parameters:\n    initial_box: [{recorded.first_box()}]\n")
     launch("bag.launch.xml", f"bag:={bag}", f"config:={config}", f"color:={recorded.TOPICS[0]}")
     tracks = graph.listen(TrackArray, "tracks")
-    wait_for(lambda: len(tracks) > 30 and tracks[-1].tracks[0].state == Track.TRACKING)
+    wait_for(lambda: any(each.tracks[0].state == Track.TRACKING for each in tracks[30:]))
 
 
 @pytest.mark.parametrize("name", FILES)

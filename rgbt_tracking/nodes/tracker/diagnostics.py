@@ -14,7 +14,14 @@ from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
-from rgbt_tracking.pipeline.findings import Finding, Level, about_candidates, figures, findings
+from rgbt_tracking.pipeline.findings import (
+    Finding,
+    Level,
+    about_candidates,
+    about_world,
+    figures,
+    findings,
+)
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.pair import Camera
 
@@ -27,7 +34,8 @@ LOG_AFTER = 2  # reports; what passes sooner is not worth a line
 
 
 class Diagnostics:
-    """One status for the tracker, with every finding and figure, and one for each camera."""
+    """One status for the tracker, with every finding and figure, one for each camera,
+    and one for the world."""
 
     def __init__(self, node: Node, clock: NodeClock, outputs: Outputs) -> None:
         self._node, self._clock, self._outputs = node, clock, outputs
@@ -40,8 +48,12 @@ class Diagnostics:
 
     def publish(self, pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> None:
         found = _findings(pipeline, intake, geometry, self._clock)
-        if self._outputs.pose_is_wanted:
+        outputs = self._outputs.world
+        wants_place = outputs.place_is_wanted or pipeline.settings.world.ground
+        if self._outputs.pose_is_wanted or wants_place or outputs.fix_is_wanted:
             found += _about_poses(pipeline)
+        world = about_world(pipeline.whereabouts, wants_place, outputs.fix_is_wanted)
+        found += [finding for finding in world if finding.level > Level.OK]
         values = _figures(pipeline, intake, geometry)
         statuses = [self._status("tracker", found, values)]
         for camera in Camera:
@@ -49,7 +61,7 @@ class Diagnostics:
             own = {key: value for key, value in values.items() if key.startswith(name)}
             about = [finding for finding in found if finding.camera == camera]
             statuses.append(self._status(f"{name} camera", about, own))
-        self._publish(statuses)
+        self._publish([*statuses, self._status("world", world, {})])
         self._log(found)
 
     def _status(self, part: str, found: list[Finding], values: dict[str, str]) -> DiagnosticStatus:
@@ -95,9 +107,11 @@ def _findings(
 
 def _about_poses(pipeline: Pipeline) -> list[Finding]:
     if not pipeline.can_range:
-        problem = "target/pose has a subscriber, but nothing gives a range"
-        return [Finding(Level.WARN, None, problem, "set target_height, or remap depth/image")]
-    if not pipeline.settings.frame_id and re.fullmatch(r"(?!.*optical).*link", pipeline.frame_id):
+        problem = "the target's position has a subscriber, but nothing gives a range"
+        fix = "set target_height or world.ground, or remap depth/image"
+        return [Finding(Level.WARN, None, problem, fix)]
+    is_unchecked = not (pipeline.settings.frame_id or pipeline.whereabouts.was_joined)
+    if is_unchecked and re.fullmatch(r"(?!.*optical).*link", pipeline.frame_id):
         problem = f"poses are z-forward, but {pipeline.frame_id} is named like an x-forward frame"
         return [Finding(Level.WARN, None, problem, "set frame_id to the camera's optical frame")]
     return []

@@ -15,6 +15,7 @@ from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.image_input import Arrival, ImageInput
 from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.tracker.sync import Synchronizer
+from rgbt_tracking.nodes.tracker.world_inputs import WorldInputs
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -28,10 +29,15 @@ CATCH_UP_SECONDS = 0.08  # a backlog is worked through if that takes no longer, 
 
 class Intake:
     def __init__(
-        self, node: Node, pipeline: Pipeline, clock: NodeClock, on_report: Callable[[Report], None]
+        self,
+        node: Node,
+        pipeline: Pipeline,
+        clock: NodeClock,
+        world: WorldInputs,
+        on_report: Callable[[Report], None],
     ) -> None:
         self._node, self._pipeline, self._on_report = node, pipeline, on_report
-        self._clock = clock
+        self._clock, self._world = clock, world
         settings = pipeline.settings
         self.synchronizer = self._synchronizer(settings)
         self.decoders = [Decoder(camera, settings.thermal) for camera in Camera]
@@ -58,6 +64,7 @@ class Intake:
     def work(self) -> None:
         """Take in what has come, in the order that it came, and track what falls due."""
         taken = [source.take() for source in self.inputs]
+        self._attempt("TF could not be read", self._world.read)
         backlog = max(map(len, taken))
         behind = backlog > 1 and backlog * min(self._costs) > CATCH_UP_SECONDS
         queue = [(camera, each) for camera, arrivals in zip(Camera, taken) for each in arrivals]

@@ -12,15 +12,17 @@ from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.messages import make_message
 from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.nodes.tracker.markers import markers
+from rgbt_tracking.nodes.tracker.world_outputs import WorldOutputs
+from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.track_messages import track_array
-from rgbt_tracking.tracking.tracker import MultiTracker
 
 
 class Outputs:
     def __init__(self, node: Node) -> None:
         self._tracks = advertise(node, TrackArray, "tracks")
         self._pose = advertise(node, PoseStamped, "target/pose")
+        self.world = WorldOutputs(node)
         self._markers = advertise(node, MarkerArray, "target/markers")
         self._overlays = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]
 
@@ -28,7 +30,7 @@ class Outputs:
     def pose_is_wanted(self) -> bool:
         return bool(self._pose.get_subscription_count())
 
-    def publish(self, report: Report, tracker: MultiTracker) -> None:
+    def publish(self, report: Report, pipeline: Pipeline) -> None:
         """What controllers wait for goes first."""
         message = track_array(report, make_message)
         self._tracks.publish(message)
@@ -37,9 +39,11 @@ class Outputs:
                 pose = PoseStamped(header=message.header)
                 pose.pose.position = track.position
                 self._pose.publish(pose)
+        self.world.publish(report, pipeline.settings.world.target_frame)
         if self._markers.get_subscription_count():
             self._markers.publish(markers(message))
         if any(overlay.wanted for overlay in self._overlays):
+            tracker = pipeline.tracker
             weights = tracker.patch_weights(report.primary_id) if report.primary_id else None
             picture = draw_overlay(
                 report.pair,

@@ -8,6 +8,7 @@ from typing import Any
 
 from geometry_msgs.msg import Point
 from rclpy.node import Node
+from std_srvs.srv import Trigger
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.display.layout import clicked_pixel
@@ -31,6 +32,7 @@ class Requests:
         self._serve(StartTrack, "offer_track", partial(self._start, Origin.DETECTOR))
         self._serve(StopTrack, "stop_track", lambda r, _: pipeline().stop(None if r.all else r.id))
         self._serve(SetPrimary, "set_primary", lambda r, _: pipeline().set_primary(r.id))
+        self._serve(Trigger, "lock_on", self._lock_on)
         shown = node.resolve_topic_name("debug/image")
         for topic in (shown, f"{shown}/compressed"):
             subscribe(node, Point, f"{topic}_mouse_left", self._click, RELIABLE)
@@ -73,6 +75,9 @@ class Requests:
             ),
             self._clock.now(),
         )
+
+    def _lock_on(self, _: Trigger.Request, response: Trigger.Response) -> None:
+        response.message = f"target {self._pipeline().lock_on(self._clock.now())} is the primary"
 
     def _click(self, point: Point) -> None:
         try:

@@ -14,6 +14,7 @@ Color = tuple[int, int, int]
 
 PIXELS_PER_DEGREE = 8
 BODY_HEAT = 200
+SLIMNESS = 0.42  # a walker's width, of their height
 WARM_WALL = (-4, -32)  # its ends, in degrees of azimuth
 
 

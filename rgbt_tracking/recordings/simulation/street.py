@@ -7,14 +7,20 @@ passes a sun-warmed wall while an equally warm stranger crosses, so only colour 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.recordings.simulation_art import PIXELS_PER_DEGREE, draw_walker, panorama
+from rgbt_tracking.recordings.simulation.art import (
+    PIXELS_PER_DEGREE,
+    SLIMNESS,
+    Color,
+    draw_walker,
+    panorama,
+)
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Image, Pair, Size, size_of
 
@@ -69,15 +75,21 @@ class Scene:
 
     def pair(self, seconds: float, view: Direction = (0.0, 0.0)) -> Pair:
         """BGR colour, and 16-bit thermal in hundredths of a kelvin."""
-        if view != self._view:
-            self._view, self._backdrop = view, self._look(view)
-        color, heat = (image.copy() for image in self._backdrop)
         walkers = [(self.box(seconds, view), (40, 50, 215), (110, 60, 30))]
         if self._story:
             azimuth = math.radians(-13 + 9 * (seconds % PERIOD - 8.6))
             stranger = self._box_at((azimuth, math.radians(-2)), view)
             if abs(azimuth) < 1:
                 walkers.insert(0, (stranger, (70, 160, 60), (60, 60, 60)))
+        return self.paint(seconds, view, walkers)
+
+    def paint(
+        self, seconds: float, view: Direction, walkers: Iterable[tuple[Box, Color, Color]]
+    ) -> Pair:
+        """The street with these walkers, the furthest first: each a box, a jacket and trousers."""
+        if view != self._view:
+            self._view, self._backdrop = view, self._look(view)
+        color, heat = (image.copy() for image in self._backdrop)
         for box, jacket, trousers in walkers:
             for image in (color, heat):
                 scale = np.tile(np.divide(size_of(image), self.size), 2)
@@ -98,7 +110,7 @@ class Scene:
         ray = _axes(view) @ _axes(direction)[2]
         ray[2] = max(ray[2], 0.05)  # behind the camera counts as far to the side
         x, y, depth = self.camera.matrix @ ray
-        return Box.around(x / depth, y / depth, 0.42 * self._height, self._height)
+        return Box.around(x / depth, y / depth, SLIMNESS * self._height, self._height)
 
     def _look(self, view: Direction) -> list[Image]:
         width, height = self.size

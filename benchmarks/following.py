@@ -1,0 +1,65 @@
+"""The run of `rgbt demo --follow` over many seeds, without ROS.
+
+python benchmarks/following.py [SEEDS]
+"""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+
+import cv2
+
+from rgbt_tracking.config_file import load_settings
+from rgbt_tracking.errors import InputError
+from rgbt_tracking.evaluation.pursuit import Pursuit
+from rgbt_tracking.guidance.following import Following
+from rgbt_tracking.installed import shipped
+from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW
+from rgbt_tracking.recordings.simulation.crowd import SECONDS
+from rgbt_tracking.recordings.simulation.robot import FRAME_ID, MOUNT, Robot
+from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.pair import Camera
+
+
+def pursue(seed: int) -> Pursuit:
+    settings = load_settings(PipelineSettings(), shipped("config/nav2.yaml"))
+    pipeline = Pipeline(settings.updated({"field_of_view": FIELD_OF_VIEW}))
+    pipeline.whereabouts.transforms.add([MOUNT], is_static=True)
+    robot, following, pursuit = Robot(seed), Following(), Pursuit()
+    while (now := robot.seconds) < SECONDS:
+        stamp_ns, images = robot.stamp_ns, robot.pair().images
+        pipeline.whereabouts.transforms.add([robot.odometry()])
+        if (rows := robot.detections()) is not None:
+            pipeline.add_candidates(rows, stamp_ns)
+        pipeline.add_matched(*(Frame(c, images[c], stamp_ns, now, FRAME_ID) for c in Camera))
+        if target := pipeline.step().primary:
+            following.observe_primary(target.track.id, target.track.state)
+            if place := target.placement:
+                point, velocity = tuple(place.point), tuple(place.velocity)
+                following.observe_place(stamp_ns, place.frame_id, point, velocity, now)
+        else:
+            with contextlib.suppress(InputError):  # the detector has missed them
+                pipeline.lock_on()
+        pursuit.note(robot, following.goal(now))
+        robot.drive(following.goal(now))
+    return pursuit
+
+
+if __name__ == "__main__":
+    cv2.setNumThreads(1)
+    runs = []
+    print("seed  on the person, s  on another, s  stopped  resumed")
+    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 20):
+        runs.append(run := pursue(seed))
+        print(
+            f"{seed:4}{run.right_seconds:18.1f}{run.wrong_seconds:15.2f}"
+            f"{run.stopped!s:>9}{run.resumed!s:>9}",
+            flush=True,
+        )
+    print(
+        f"At most {max(run.wrong_seconds for run in runs):.2f} s on another; "
+        f"resumed in {sum(run.resumed for run in runs)} of {len(runs)}"
+    )

@@ -1,0 +1,13 @@
+<launch>
+  <!-- After a call to lock_on, Nav2 drives the robot after that person. follow.launch.xml's arguments apply. -->
+  <arg name="follow_config" default="$(find-pkg-share rgbt_tracking)/config/nav2.yaml"
+       description="A parameter file for the tracker, detections_node and follow_node"/>
+
+  <!-- A missing file stops the launch here; `param from` would only warn, and use defaults. -->
+  <let name="files_exist" value="$(command 'cat -- &quot;$(var follow_config)&quot;')"/>
+
+  <include file="$(find-pkg-share rgbt_tracking)/launch/follow.launch.xml"/>
+  <node pkg="rgbt_tracking" exec="follow_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var follow_config)"/>
+  </node>
+</launch>

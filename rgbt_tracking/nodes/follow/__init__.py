@@ -1,0 +1,1 @@
+"""The parts of `follow_node`."""
