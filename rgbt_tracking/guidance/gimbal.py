@@ -97,7 +97,7 @@ class GimbalController:
         unseen = self._stale(self._seen, now)
         if state == State.LOST or target_id != self.target_id:
             self._forget_target()
-        elif unseen:
+        elif unseen and state == State.TRACKING:  # a hold must not lengthen an untried axis's lead
             self._forget_motion()
         self._heard = now
         self.target_id, self._state, self.problem = target_id, state, ""

@@ -46,7 +46,7 @@ class Mount:
         """Take the newest of TF. `camera` is the optical frame."""
         self.problem = ""
         try:
-            if settings.fixed_frame and settings.use_stamps and camera:
+            if settings.fixed_frame and settings.use_stamps and (camera or settings.mount_frame):
                 self._sample(settings, camera, joints, present)
                 return
         except TransformError as error:

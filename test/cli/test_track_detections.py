@@ -50,15 +50,17 @@ def check_late_box(pairs):
     assert (pair.stamp, pair.detected_in.stamp) == (pairs[8].stamp, pairs[4].stamp)
 
 
-@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
-def test_a_bags_candidates_are_used_unasked(rgbt, tmp_path, types, storage):
+@pytest.mark.parametrize(
+    ("storage", "topic"), [("MCAP", "/c"), ("SQLITE3", "/c"), ("MCAP", "/thermal/candidates")]
+)
+def test_a_bags_candidates_are_used_unasked(rgbt, tmp_path, types, storage, topic):
     def make(name, *fields):
         return types.types[f"rgbt_tracking/msg/{name}"](*fields)
 
     def candidates(header):
         return make("CandidateArray", header, [make("Candidate", make("Box", *TRUTH[4]), 0.4)])
 
-    check_late_box(handed_by(rgbt, bag_with(tmp_path / "b", types, "/c", candidates, storage)))
+    check_late_box(handed_by(rgbt, bag_with(tmp_path / "b", types, topic, candidates, storage)))
 
 
 def test_a_bags_detections_are_used_when_named(rgbt, tmp_path, types):

@@ -9,13 +9,16 @@ import pytest
 from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
+from tf2_msgs.msg import TFMessage
 
+from frames import transform
 from live import wait_for
 from rgbt_tracking.cli import gimbal_demo
 from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Box, Track, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.messages import header, tf_message
+from rgbt_tracking.nodes.qos import LATCHED
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.gimbal import PAUSE, swing
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -27,6 +30,7 @@ class Bench:
 
     def __init__(self, graph):
         self.track = Track(id=4, bearing_valid=True, azimuth=0.1, elevation=0.05)
+        self.health = TrackArray.HEALTH_OK
         self.commands = graph.listen(Float64MultiArray, COMMANDS, connect=False)
         self.twists = graph.listen(TwistStamped, "gimbal/cmd_vel", connect=False)
         self._joints = graph.publisher(JointState, "joint_states", connect=False)
@@ -38,7 +42,9 @@ class Bench:
         self._joints.publish(JointState(header=now, name=["wheel"], position=[9.0]))
         self._joints.publish(JointState(header=now, name=["tilt", "pan"], position=[0.0, 0.0]))
         other = Track(id=1, bearing_valid=True, azimuth=-0.3)
-        self._tracks.publish(TrackArray(header=now, tracks=[other, self.track], primary_id=4))
+        tracks = TrackArray(header=now, tracks=[other, self.track], primary_id=4)
+        tracks.color_health = tracks.thermal_health = self.health
+        self._tracks.publish(tracks)
 
 
 def moves(commands):
@@ -52,6 +58,23 @@ def commands_until_it_stops(commands):
     seen = len(commands)
     wait_for(lambda: len(commands) > seen and not any(commands[-1].data), "a stop")
     return len(list(itertools.takewhile(lambda message: any(message.data), commands[seen:])))
+
+
+def test_with_tf_it_holds_a_hidden_target_until_the_cameras_go_blind(graph):
+    process, bench = (
+        graph.start("gimbal_node", {"mount_frame": "base", "timeout": 0.5}),
+        Bench(graph),
+    )
+    graph.publisher(TFMessage, "tf_static", LATCHED).publish(
+        tf_message([transform("odom", "base")])
+    )
+    wait_for(lambda: "Taking the base's rotation out" in process.output())
+    moves(bench.commands)
+    bench.track, seen = Track(id=4, state=Track.COASTING), len(bench.commands)
+    wait_for(lambda: len(bench.commands) > seen + RATE, "a second of commands")
+    assert list(bench.commands[-1].data) == pytest.approx([0.7, 0.35], abs=0.01)
+    bench.health = TrackArray.HEALTH_DARK
+    assert commands_until_it_stops(bench.commands) < RATE / 2
 
 
 def test_it_turns_toward_the_primary_and_stops_for_each_reason(graph):

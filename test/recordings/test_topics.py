@@ -4,7 +4,7 @@ import pytest
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.recordings.topics import camera_topics, depth_topic
+from rgbt_tracking.recordings.topics import camera_topics, depth_topic, fix_topic, transform_topics
 from rgbt_tracking.rig.pair import Camera
 
 
@@ -66,3 +66,17 @@ def test_only_aligned_depth_is_taken():
     assert depth_topic("/d/color/image_raw", ["/d/depth/image_rect_raw"]) is None
     assert depth_topic("/rig/color/image", ["/rig/depth/image"]) == "/rig/depth/image"
     assert depth_topic("/zed/rgb/image", ["/zed/depth/depth_registered"])
+
+
+def test_the_robots_own_fix_is_found_or_left_alone(caplog):
+    assert fix_topic("", ["/target/fix", "/ublox/fix"]) == "/ublox/fix"
+    assert fix_topic("", ["/base/fix", "/rover/gps/fix"]) == "/rover/gps/fix"
+    assert fix_topic("", ["/a/fix", "/b/fix"]) == "" and "--fix-topic" in caplog.text
+    assert fix_topic("b/fix", ["/a/fix", "/b/fix"]) == "/b/fix"
+    with pytest.raises(InputError, match="topics with some: /a/fix"):
+        fix_topic("/c/fix", ["/a/fix"])
+
+
+def test_another_robots_tf_is_left_out():
+    topics = ["/tf", "/one/tf_static", "/two/tf", "/tf_old"]
+    assert transform_topics("/one/color/image", topics) == {"/tf": False, "/one/tf_static": True}
