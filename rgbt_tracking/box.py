@@ -25,6 +25,23 @@ class Box(NamedTuple):
     def center(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def shared_area(self, other: Box) -> float:
+        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        if across <= 0:
+            return 0.0
+        return across * max(
+            min(self.y + self.height, other.y + other.height) - max(self.y, other.y), 0
+        )
+
+    def share_in(self, other: Box) -> float:
+        """How much of this box the other covers."""
+        return self.shared_area(other) / (self.width * self.height)
+
+    def iou(self, other: Box) -> float:
+        """`overlap` for one pair, without NumPy's overhead."""
+        shared = self.shared_area(other)
+        return shared / (self.width * self.height + other.width * other.height - shared)
+
 
 def overlap(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
     """Intersection over union of x, y, w, h boxes along the last axis; 0 where both are empty."""

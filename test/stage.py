@@ -48,10 +48,12 @@ class Figure:
 class Stage:
     """A cluttered backdrop: BGR colour, and thermal in hundredths of a kelvin."""
 
-    def __init__(self, size=(320, 240), seed=0, noise=1.0):
+    def __init__(self, size=(320, 240), seed=0, noise=1.0, grain=8):
         self.size = size
-        self._color = 120 + 22 * texture(size, 1, seed) + 7 * texture(size, 3, seed + 1)
-        self._thermal = 29600 + 80 * texture(size, 1, seed + 2, grain=16)
+        self._color = (
+            120 + 22 * texture(size, 1, seed, grain) + 7 * texture(size, 3, seed + 1, grain)
+        )
+        self._thermal = 29600 + 80 * texture(size, 1, seed + 2, 2 * grain)
         self._random = np.random.default_rng(seed)
         self._noise = noise * self._random.normal(size=(size[1] + 64, size[0], 4)).astype("f4")
 
@@ -83,3 +85,12 @@ def follow(algorithm, frames, box, settings=None):
 
 def holds(track, box, least=0.5):
     return track.state is State.TRACKING and overlap(track.box, box) > least
+
+
+def wrongly_tracking(tracks, boxes):
+    """The frames that claim to track while the box is off the target, or there is none."""
+    return [
+        frame
+        for frame, (track, box) in enumerate(zip(tracks, boxes))
+        if track.state is State.TRACKING and (box is None or overlap(track.box, box) < 0.2)
+    ]

@@ -48,4 +48,4 @@ class Algorithm(Protocol):
         """Learn from windows that have the target in their centre."""
 
     def forget(self, camera: int) -> None:
-        """Make that camera's next lesson its first."""
+        """Make that camera's next update its first."""

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rgbt_tracking.box import Box
 from rgbt_tracking.pipeline.history import SAME_MOMENT, History, taken_at
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.rig.registration import Registration
+from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 
 CANDIDATE_TOPICS = ("candidates", "thermal/candidates")  # by `Camera`
 MOST_WAITING = 64  # images' worth; the first pair may wait 1.7 s for the clocks
@@ -101,6 +103,6 @@ class Candidates:
 
 
 def _from_thermal(rows: Rows, registration: Registration) -> Rows:
-    ends = np.stack([rows[:, :2], rows[:, :2] + rows[:, 2:4]], axis=1).reshape(-1, 2)
-    ends = np.reshape([registration.from_thermal(x, y) for x, y in ends.tolist()], (-1, 2, 2))
-    return np.column_stack([ends.min(axis=1), np.ptp(ends, axis=1), rows[:, 4]])
+    to_track = on_points(registration.from_thermal)
+    boxes = [(*mapped(Box(*row[:4]), to_track), row[4]) for row in rows.tolist()]
+    return np.array(boxes, np.float64).reshape(-1, 5)

@@ -98,7 +98,7 @@ class History:
                     best.images[camera],
                     pair.stamp - taken_at(best, camera),
                 )
-        return Pair(images[0], images[1], pair.stamp, lags[0], lags[1])
+        return Pair(images[0], images[1], pair.stamp, lags[0], lags[1], attitude=pair.attitude)
 
     def _check_covers(self, camera: Camera, stamp: float) -> None:
         oldest, newest = self.pairs[0], self.pairs[-1]

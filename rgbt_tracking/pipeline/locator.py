@@ -7,9 +7,11 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from rgbt_tracking.box import Box
 from rgbt_tracking.guidance.bearing import Bearing, bearing_of
-from rgbt_tracking.guidance.range_gate import RangeGate
+from rgbt_tracking.guidance.range_gate import RangeGate, top_speed
 from rgbt_tracking.guidance.ranging import (
     DEPTH_ERROR,
     HEIGHT_ERROR,
@@ -20,8 +22,10 @@ from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.pipeline.lenses import Lenses
 from rgbt_tracking.pipeline.report import LocatedTrack, Placement
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.rig.attitude import Attitude
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
+from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.track import Track
 from rgbt_tracking.world.station import Station
 from rgbt_tracking.world.transforms import frame_name
@@ -39,8 +43,12 @@ class _Past:
 class Locator:
     """Only a sighting that may move a robot gets a bearing, and with it a range."""
 
-    def __init__(self, settings: PipelineSettings) -> None:
+    def __init__(
+        self, settings: PipelineSettings, registration: Registration | None = None
+    ) -> None:
+        """The `registration` knows how far each camera has zoomed."""
         self.settings = settings
+        self._registration = registration or Registration(settings.registration)
         self.lenses = Lenses(settings.projection)
         self.problems: list[str] = []  # why the last targets had no bearing or no depth
         self._depths: deque[tuple[float, Image]] = deque(maxlen=DEPTH_IMAGES_KEPT)
@@ -63,6 +71,22 @@ class Locator:
     def forget(self, track_id: int) -> None:
         """The target was put elsewhere on purpose, so that is no jump."""
         self._pasts.pop(track_id, None)
+
+    def attitude(
+        self, station: Station, camera: Camera, size: Size, time: float
+    ) -> Attitude | None:
+        """What the tracker is told of the world, for the pair whose `Pair.stamp` is `time`."""
+        if not (model := self._fitting_model(camera, size)):
+            return None
+        origin, reach = station.pose.origin, {}
+        for track_id, past in self._pasts.items():
+            if course := past.sightings.course:
+                speed = top_speed(self.settings.target_speed, math.dist(origin, course.last.point))
+                if cone := course.seen_from(origin, time, speed):
+                    reach[track_id] = cone
+        corner = 0.0 if model.fisheye else math.hypot(*np.divide(size, model.focal)) / 2
+        rotation, edge = station.pose.rotation, math.atan(corner)
+        return Attitude(rotation, model.focal, model.center, edge, station.angle_error, reach)
 
     def locate(
         self,
@@ -128,11 +152,12 @@ class Locator:
         model, fault = self.lenses.models.get(camera), self.lenses.faults.get(camera)
         if model:
             if model.size == size:
-                return model
+                return self._registration.zoomed(camera, model)
             # Scaling it would be a guess: many cameras crop their sensor in some modes.
             fault = f"its CameraInfo is for {_named(model.size)} but its images are {_named(size)}"
         if self.settings.field_of_view:
-            return CameraModel.from_field_of_view(size, self.settings.field_of_view)
+            model = CameraModel.from_field_of_view(size, self.settings.field_of_view)
+            return self._registration.zoomed(camera, model)
         if fault or self.can_range:
             name = camera.name.lower()
             cause = (

@@ -15,7 +15,6 @@ from rgbt_tracking.pipeline.history import History, taken_at
 from rgbt_tracking.pipeline.initial_target import InitialTarget
 from rgbt_tracking.pipeline.journal import Journal
 from rgbt_tracking.pipeline.locator import Locator
-from rgbt_tracking.pipeline.repeats import Repeats
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -29,6 +28,7 @@ from rgbt_tracking.rig.timing.matching import Paired
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.tracker import MultiTracker
+from rgbt_tracking.world.station import Station
 
 UNNAMED_FRAME = "camera_optical_frame"
 CLICK_DELAYS = (1.0, 1.5, 0.5)  # of `click_delay`, which is never known exactly
@@ -45,12 +45,12 @@ class Pipeline:
         self.settings = settings or PipelineSettings()
         self.journal, self.candidates = Journal(), Candidates()
         self.whereabouts = Whereabouts()
-        self._locator = Locator(self.settings)
-        self._targets = Targets(self.settings, self.journal, self._locator.forget)
+        self._targets = Targets(self.settings, self.journal, lambda id: self._locator.forget(id))
+        self._locator: Locator = Locator(self.settings, self.tracker.registration)
         self.pairer = Pairer(self.settings.clock, self.tracker.registration)
         self._history = History(self.settings.history)
         self.initial = InitialTarget(self.settings, self._targets, self.journal)
-        self._freshness, self._repeats = Freshness(), Repeats()
+        self._freshness = Freshness()
         self._silence = Silence(self.pairer.traffic)
         self._last: Report | None = None
 
@@ -71,8 +71,7 @@ class Pipeline:
     @property
     def frame_id(self) -> str:
         """The optical frame that positions are in."""
-        newest = self.pairer.traffic[self._reference].newest
-        return self.settings.frame_id or (newest.frame_id if newest else "") or UNNAMED_FRAME
+        return self._frame_of(self._reference)
 
     def add(self, frame: Frame) -> None:
         self.pairer.add(frame)
@@ -109,15 +108,18 @@ class Pipeline:
         )
         if paired.jumped_back or _resizes(paired.pair, registration):
             self._history.pairs.clear()
-        self._history.append(paired.pair)
         camera = self._reference if paired.pair.color is None else Camera.COLOR
-        pair = self.candidates.attached_to(paired.pair, camera, self._history, registration)
+        station = self.whereabouts.station(
+            self.settings.world, self._frame_of(camera), paired.stamp_ns
+        )
+        self._history.append(pair := self._with_attitude(paired.pair, camera, station))
+        pair = self.candidates.attached_to(pair, camera, self._history, registration)
         self._targets.update(pair)
         if color_joins and registration.size != before:
             self.initial.reread()
         # Time may step back as it moves onto the colour camera's clock, and that is no replay.
         self.initial.start_if_due(pair, paired.jumped_back and not color_joins)
-        return self._told(self._report(paired))
+        return self._told(self._report(paired, station if camera == self._reference else None))
 
     def watch(self, now: float) -> Report | None:
         """Call often when live: reports a silence of both cameras."""
@@ -199,6 +201,18 @@ class Pipeline:
         """The camera whose pixels and frame the tracks are in."""
         return Camera.COLOR if self.tracker.registration.color_size else Camera.THERMAL
 
+    def _frame_of(self, camera: Camera) -> str:
+        newest = self.pairer.traffic[camera].newest
+        return self.settings.frame_id or (newest.frame_id if newest else "") or UNNAMED_FRAME
+
+    def _with_attitude(self, pair: Pair, camera: Camera, station: Station | None) -> Pair:
+        image = pair.images[camera]
+        size = self.tracker.registration.size if image is None else size_of(image)
+        if not (station and size):
+            return pair
+        attitude = self._locator.attitude(station, camera, size, pair.stamp)
+        return dataclasses.replace(pair, attitude=attitude)
+
     def _time_of(self, camera: Camera, stamp_ns: int) -> float | None:
         """None for stamp 0, which names no image. COLOR stands for the tracks' camera."""
         return self.pairer.time_of(max(camera, self._reference), stamp_ns) if stamp_ns else None
@@ -217,14 +231,12 @@ class Pipeline:
         self.journal.follow(report)
         return report
 
-    def _report(self, paired: Paired) -> Report:
+    def _report(self, paired: Paired, station: Station | None) -> Report:
         camera, size = self._reference, self.tracker.registration.size
         assert size is not None  # every pair has an image
-        repeated = self._repeats.is_repeat(paired.pair, self.tracker.health)
         frame_id, stamp_ns = self.frame_id, paired.stamp_ns
-        station = self.whereabouts.station(self.settings.world, frame_id, stamp_ns)
         targets = self._locator.locate(
-            self.tracker.tracks, camera, size, stamp_ns / 1e9, repeated, station
+            self.tracker.tracks, camera, size, stamp_ns / 1e9, self.tracker.is_repeat, station
         )
         if station:
             targets = self.whereabouts.with_fixes(targets, station, frame_id, stamp_ns)

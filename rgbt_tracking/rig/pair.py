@@ -8,6 +8,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from rgbt_tracking.rig.attitude import Attitude
+
 Image = NDArray[Any]
 Size = tuple[int, int]  # width, height
 
@@ -35,6 +37,7 @@ class Pair:
     thermal_lag: float = 0.0
     detections: ArrayLike | None = None
     detected_in: Pair | None = None
+    attitude: Attitude | None = None  # at `stamp`, where TF gives it
 
     @property
     def images(self) -> tuple[Image | None, Image | None]:

@@ -12,7 +12,7 @@ import numpy as np
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.limits import MAX_FRAME_SIDE
 from rgbt_tracking.rig.camera_model import CameraModel
-from rgbt_tracking.rig.mapping import Mapping, Matrix, scaling
+from rgbt_tracking.rig.mapping import Mapping, Matrix, scaling, shifting
 from rgbt_tracking.rig.pair import Camera, Pair, Size, size_of
 from rgbt_tracking.settings import Settings, setting
 
@@ -69,6 +69,9 @@ class Registration:
     def __init__(self, settings: RegistrationSettings) -> None:
         self._settings = settings
         self._models: list[CameraModel | None] = [None, None]
+        # How far each picture is magnified across and down, in all and beyond its CameraInfo.
+        self._zooms, self._unreported = np.ones((2, len(Camera), 2))
+        self._reports_zoom = [False, False]
         self.color_seen = False
         self.color_size: Size | None = None
         self.thermal_size: Size | None = None
@@ -79,9 +82,31 @@ class Registration:
         self._rebuild()
 
     def set_model(self, camera: Camera, model: CameraModel | None) -> None:
-        if model != self._models[camera]:
+        if model != (old := self._models[camera]):
+            if model and old and (model.size, model.focal) != (old.size, old.focal):
+                self._unreported[camera] = 1
+                self._reports_zoom[camera] = model.size == old.size
             self._models[camera] = model
             self._rebuild()
+
+    def magnify(self, camera: Camera, across: float, down: float, is_new_mode: bool) -> None:
+        """The camera's picture has been seen to grow about its centre, in shares of its size."""
+        self._zooms[camera] = _snapped(self._zooms[camera], across, down)
+        if not (is_new_mode or self._reports_zoom[camera]):
+            self._unreported[camera] = _snapped(self._unreported[camera], across, down)
+        self._rebuild()
+
+    def zoomed(self, camera: Camera, model: CameraModel) -> CameraModel:
+        """The lens as it is now. A CameraInfo that follows the zoom itself is left alone."""
+        has_info = (known := self._models[camera]) is not None and known.size == model.size
+        across, down = (self._unreported if has_info else self._zooms)[camera].tolist()
+        if across == down == 1:
+            return model
+        return dataclasses.replace(model, focal=(model.focal[0] * across, model.focal[1] * down))
+
+    @property
+    def is_zoomed(self) -> bool:
+        return bool((self._zooms != 1).any())
 
     def observe(self, pair: Pair) -> None:
         """Note the image sizes, which outlast a camera's silence."""
@@ -138,12 +163,30 @@ class Registration:
             matrix = np.reshape(settings.homography, (3, 3)) / settings.homography[8]
             if sizes := settings.image_sizes:
                 matrix = scaling(sizes[:2], color) @ matrix @ scaling(thermal, sizes[2:])
-            self._mapping = Mapping(np.linalg.inv(matrix), thermal)
+            self._mapping = self._zoomed_mapping(np.linalg.inv(matrix), color, thermal)
         elif self._lenses:
             rotation = _optical_rotation(*(settings.rotation or (0, 0, 0)))
-            self._mapping = Mapping.between(*self._lenses, rotation.T)
+            self._mapping = Mapping.between(
+                self.zoomed(Camera.COLOR, self._lenses[0]),
+                self.zoomed(Camera.THERMAL, self._lenses[1]),
+                rotation.T,
+            )
         else:
-            self._mapping = Mapping(scaling(color, thermal), thermal)
+            self._mapping = self._zoomed_mapping(scaling(color, thermal), color, thermal)
+
+    def _zoomed_mapping(self, matrix: Matrix, color: Size, thermal: Size) -> Mapping:
+        of_color, of_thermal = (
+            shifting(x / 2, y / 2) @ np.diag([*zoom, 1]) @ shifting(-x / 2, -y / 2)
+            for zoom, (x, y) in zip(self._zooms, (color, thermal))
+        )
+        return Mapping(of_thermal @ matrix @ np.linalg.inv(of_color), thermal)
+
+
+def _snapped(zoom: Matrix, across: float, down: float) -> Matrix:
+    """A zoom that comes back close to where it began is taken to be there, so no error is left."""
+    changed = (zoom * (across, down)).clip(1 / 64, 64)
+    is_back = np.abs(np.log(changed)).max() < min(np.abs(np.log(zoom)).max(), 0.05)
+    return np.ones(2) if is_back else changed
 
 
 def _optical_rotation(roll: float, pitch: float, yaw: float) -> Matrix:

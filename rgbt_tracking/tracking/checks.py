@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.limits import MAX_FRAME_SIDE
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
 
 SMALLEST_SIDE = 3  # pixels
-SMALLEST_IMAGE = (
-    8  # pixels; a glitch of a frame counts as none, so that it can't rescale the tracks
-)
+SMALLEST_IMAGE = 8  # pixels; a glitch counts as no frame, so that it can't rescale the tracks
 _NATIVE_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 
 
@@ -24,9 +23,28 @@ def checked_pair(pair: Pair) -> Pair:
     if not all(map(math.isfinite, (pair.stamp, *pair.lags))):
         raise InputError(f"the stamp must be a finite number of seconds, not {pair.stamp}")
     color, thermal = map(_checked_image, pair.images, Camera)
-    if color is pair.color and thermal is pair.thermal:
+    if color is pair.color and thermal is pair.thermal and pair.detections is None:
         return pair
-    return replace(pair, color=color, thermal=thermal)
+    detections = None if pair.detections is None else _checked_detections(pair.detections)
+    source = pair.detected_in and checked_pair(replace(pair.detected_in, detections=None))
+    return replace(pair, color=color, thermal=thermal, detections=detections, detected_in=source)
+
+
+def _checked_detections(numbers: ArrayLike) -> Image:
+    """The rows that can be boxes. Wrong units are refused, but one broken box costs nothing."""
+    try:
+        rows = np.asarray(numbers, float)
+    except (TypeError, ValueError):
+        rows = np.zeros(1)
+    if rows.size and (rows.ndim != 2 or rows.shape[1] != 5):
+        raise InputError("detections are rows of five numbers: x, y, width, height and score")
+    rows = rows.reshape(-1, 5)
+    if rows.size and ((rows[:, :4] > 0) & (rows[:, :4] < 1)).all():
+        raise InputError("detections are in pixels, but these look like shares of the image")
+    rows = rows[(np.abs(rows) < 4 * MAX_FRAME_SIDE).all(axis=1) & (rows[:, 2:4] >= 1).all(axis=1)]
+    if not ((rows[:, 4] >= 0) & (rows[:, 4] <= 1)).all():
+        raise InputError("a detection's score is from 0 to 1")
+    return rows
 
 
 def _checked_image(image: Image | None, camera: Camera) -> Image | None:

@@ -27,10 +27,15 @@ class TrackingSettings(Settings):
     )
     likelihood: bool = setting(True, "Use the target's colour and heat to place the box.")
     parallax: bool = setting(True, "Follow the target's shift between the cameras.")
-    loss_detection: bool = setting(True, "Coast, and stop learning, while the target is unseen.")
+    loss_detection: bool = setting(
+        True, "Weigh candidates and detections. Off always follows the best box nearby."
+    )
     wide_search: bool = setting(True, "Search the whole frame for an unseen target.")
     look_alikes: bool = setting(True, "Remember look-alikes, and never take one for the target.")
-    lesson_interval: int = setting(4, "Frames between updates of the models.", low=1, high=100)
+    weights: str = setting(
+        "", "A file of the cues' weights, fitted on your own footage. Empty is the shipped one."
+    )
+    lesson_interval: int = setting(4, "Frames between model updates.", low=1, high=100)
     coast_time: float = setting(
         1.0,
         "How long a target coasts, unseen or doubted, before it is lost.",

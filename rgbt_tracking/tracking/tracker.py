@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -15,11 +14,13 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
+from rgbt_tracking.tracking.association.weights import load_weights
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
-from rgbt_tracking.tracking.follower import Follower
 from rgbt_tracking.tracking.scene.context import FrameContext, SceneWatch
+from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.target import Target
+from rgbt_tracking.tracking.trace import trace_of
 from rgbt_tracking.tracking.track import Health, State, Track
 
 MOST_TARGETS = 32
@@ -39,6 +40,8 @@ class MultiTracker:
         )
         self.registration = Registration(self.settings.registration)
         self.health = (Health.ABSENT, Health.ABSENT)
+        self.is_repeat = False  # the last pair only repeated the pictures before it
+        load_weights(self.settings.tracking.weights)
         self._scene = SceneWatch(self.registration, self.settings.tracking)
         self._targets: dict[int, Target] = {}
         self._last_id = 0
@@ -49,6 +52,8 @@ class MultiTracker:
 
     def configure(self, settings: TrackerSettings) -> None:
         """Change the settings. Running targets keep their algorithm, and all that they learned."""
+        load_weights.cache_clear()  # the file may have been fitted again
+        load_weights(settings.tracking.weights)
         self.settings = settings
         self.registration.configure(settings.registration)
         self._scene.settings = settings.tracking
@@ -76,10 +81,9 @@ class MultiTracker:
         settings, track_id = self.settings.tracking, track_id or self._last_id + 1
         scene = SceneWatch(self.registration, settings)
         frame = scene.observe(pair)
-        follower = Follower(self._new_algorithm(), settings, frame, box, anchor)
-        if not follower.cameras.modalities:
+        target = Target(track_id, self._new_algorithm(), settings, frame, box, anchor)
+        if not target.learner.model.modalities:
             raise InputError("no camera shows that box: it lies outside the thermal image")
-        target = Target(track_id, follower, settings, frame)
         for next_pair in later:
             frame = scene.observe(self._admitted(next_pair))
             target.update(frame)
@@ -92,6 +96,10 @@ class MultiTracker:
 
     def update(self, pair: Pair) -> list[Track]:
         frame = self._scene.observe(self._admitted(pair))
+        for camera, zoom in zip(Camera, frame.zooms):
+            if zoom:
+                self.registration.magnify(camera, zoom.across, zoom.down, zoom.is_new_mode)
+        self.is_repeat = frame.is_repeat
         in_sight = [track for track in self.tracks if track.state is State.TRACKING]
         for track_id, target in self._targets.items():
             target.update(frame, [track for track in in_sight if track.id != track_id])
@@ -104,12 +112,12 @@ class MultiTracker:
 
     def patch_weights(self, track_id: int) -> Floats | None:
         """How much each part of the box belongs to the target, from 0 to 1; graph-Struck only."""
-        return self._target(track_id).lead.appearance.algorithm.patch_weights
+        return self._target(track_id).learner.model.algorithm.patch_weights
 
     def trace(self, track_id: int) -> dict[str, Any]:
         """How the last frame was decided for this target, in types that JSON holds."""
-        track = self._target(track_id).track
-        return {"state": track.state.name, "confidence": track.confidence, "box": list(track.box)}
+        target = self._target(track_id)
+        return trace_of(target.track, target.belief, target.cameras.viewpoint)
 
     def _target(self, track_id: int) -> Target:
         if track_id not in self._targets:
@@ -133,7 +141,7 @@ class MultiTracker:
             to_new = lambda x, y: (x * after[0] / before[0], y * after[1] / before[1])  # noqa: E731
         if to_new:
             for target in self._targets.values():
-                target.move(partial(_mapped, to_new=to_new))
+                target.move(on_points(to_new))
         return pair
 
     def _first_box(self, pair: Pair, box: ArrayLike, camera: Camera) -> tuple[Box, Camera]:
@@ -144,9 +152,16 @@ class MultiTracker:
         if camera is Camera.THERMAL:
             if pair.thermal is None:
                 raise InputError("the box is in thermal pixels, but there is no thermal image")
-            box = _mapped(checked_box(box, size_of(pair.thermal)), self.registration.from_thermal)
+            box = mapped(
+                checked_box(box, size_of(pair.thermal)), on_points(self.registration.from_thermal)
+            )
+            box = Box.around(
+                *box.center, max(box.width, SMALLEST_SIDE), max(box.height, SMALLEST_SIDE)
+            )
+        else:
+            box = checked_box(box, size)
         chosen_in = Camera.THERMAL if pair.color is None else camera
-        return checked_box(box, size), Camera.COLOR if self.registration.calibrated else chosen_in
+        return box, Camera.COLOR if self.registration.calibrated else chosen_in
 
     def _note_health(self, frame: FrameContext) -> None:
         """A camera that looks blank is working if it shows a target."""
@@ -154,22 +169,12 @@ class MultiTracker:
         if frame.misaligned and health[Camera.THERMAL] is Health.OK:
             health[Camera.THERMAL] = Health.MISALIGNED
         for camera in Camera:
-            verdicts = {target.lead.cameras.health[camera] for target in self._targets.values()}
+            verdicts = {target.cameras.health[camera] for target in self._targets.values()}
             if Health.MISALIGNED in verdicts:
                 health[camera] = Health.MISALIGNED
             elif Health.OK in verdicts and health[camera] is not Health.MISALIGNED:
                 health[camera] = Health.OK
         self.health = health[Camera.COLOR], health[Camera.THERMAL]
-
-
-def _mapped(box: Box, to_new: Callable[[float, float], tuple[float, float]]) -> Box:
-    x, y = box.center
-    left, right, top, bottom = (
-        complex(*to_new(x + dx * box.width, y + dy * box.height))
-        for dx, dy in ((-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5))
-    )
-    width, height = (max(abs(span), SMALLEST_SIDE) for span in (right - left, bottom - top))
-    return Box.around(*to_new(x, y), width, height)
 
 
 class Tracker:
@@ -189,7 +194,13 @@ class Tracker:
         self._tracker = tracker
         return track
 
-    def update(self, color: Image | None, thermal: Image | None, stamp: float) -> Track:
+    def update(
+        self,
+        color: Image | None,
+        thermal: Image | None,
+        stamp: float,
+        detections: ArrayLike | None = None,
+    ) -> Track:
         if not self._tracker.tracks:
             raise InputError("there is no target yet: call start() first")
-        return self._tracker.update(Pair(color, thermal, stamp))[0]
+        return self._tracker.update(Pair(color, thermal, stamp, detections=detections))[0]

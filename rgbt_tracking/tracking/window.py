@@ -7,12 +7,14 @@ import math
 import cv2
 import numpy as np
 
-from rgbt_tracking.algorithms.interface import Floats
+from rgbt_tracking.algorithms.interface import BOX, Floats
 from rgbt_tracking.rig.pair import Image, Size
+from rgbt_tracking.tracking.region import Region
+from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 
 Affine = tuple[float, float, float, float, float, float]
-_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 ALIASING_STEP = 1.5  # image pixels for each window pixel
+_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def brightness(image: Image) -> Floats:
@@ -23,6 +25,21 @@ def brightness(image: Image) -> Floats:
     if image.dtype.kind == "f" and not (valid := np.abs(levels) < 1e15).all():
         levels[~valid] = np.median(levels[valid]) if valid.any() else 0
     return levels
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    first, second = first - cv2.mean(first)[0], second - cv2.mean(second)[0]
+    return float(np.vdot(first, second)) / (cv2.norm(first) * cv2.norm(second) + 1e-20)
+
+
+def cut(image: Image, viewpoint: Viewpoint, region: Region, detail: float) -> Image:
+    """The region's window, at `detail` pixels to a cell."""
+    columns, rows = (round((BOX + 2 * margin) * detail) for margin in region[3:])
+    across = viewpoint.across * (region.width / (BOX * detail))
+    down = viewpoint.down * (region.height / (BOX * detail))
+    corner = viewpoint.to_picture(region.center) - (across * columns + down * rows) / 2
+    to_image = across.real, down.real, corner.real, across.imag, down.imag, corner.imag
+    return warp(image, to_image, (columns, rows))
 
 
 def warp(image: Image, to_image: Affine, size: Size) -> Image:

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from rgbt_tracking.rig.attitude import Cone
 from rgbt_tracking.world.pose import Array
 from rgbt_tracking.world.station import Position
 
@@ -41,10 +42,20 @@ class Course:
         """Whether it could be there by then, gaining `speed` on its own, allowing for errors."""
         way = position.point - self.last.point
         length = math.hypot(*way)
-        elapsed = max(abs(stamp - self.stamp), SHORTEST)
-        beyond = length - SLACK - (speed + math.hypot(*self.velocity)) * elapsed
+        beyond = length - self._reach(stamp, speed)
         spread = float(way @ (position.covariance + self.last.covariance) @ way)
         return beyond <= 0 or bool(beyond * length <= SIGMAS * math.sqrt(max(spread, 0.0)))
+
+    def seen_from(self, origin: Array, stamp: float, speed: float) -> Cone | None:
+        """The directions in which it could be by then; None if it could be in any."""
+        way = self.last.point - origin
+        distance, reach = math.hypot(*way), self._reach(stamp, speed)
+        aside = np.trace(self.last.covariance) - way @ self.last.covariance @ way / distance**2
+        reach += SIGMAS * math.sqrt(max(float(aside), 0.0))
+        return Cone(way / distance, math.asin(reach / distance)) if reach < distance else None
+
+    def _reach(self, stamp: float, speed: float) -> float:
+        return SLACK + (speed + math.hypot(*self.velocity)) * max(abs(stamp - self.stamp), SHORTEST)
 
     def continued(self, stamp: float, position: Position, speed: float) -> Course:
         """The course with this sighting added."""

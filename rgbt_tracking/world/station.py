@@ -69,6 +69,12 @@ class Station:
         return Position(point, covariance)
 
     @property
+    def angle_error(self) -> float:
+        """In radians."""
+        stated = math.radians(self.settings.angle_error)
+        return math.hypot(stated, GUESS_ERROR * self.pose.guessed_turn)
+
+    @property
     def _position_variance(self) -> float:
         return self.settings.position_error**2 + (GUESS_ERROR * self.pose.guessed_travel) ** 2
 
@@ -82,7 +88,6 @@ class Station:
         across, down = (math.hypot(BOX_ERROR * side, PIXEL_ERROR) for side in box[2:])
         rays = model.rays([(x, y), (x + across, y), (x, y + down)]) @ rotation.T
         ray, slips = rays[0], np.nan_to_num(rays[1:] - rays[0])
-        turn = math.hypot(
-            math.radians(self.settings.angle_error), GUESS_ERROR * self.pose.guessed_turn
+        return ray, slips.T @ slips + self.angle_error**2 * (
+            ray @ ray * np.eye(3) - np.outer(ray, ray)
         )
-        return ray, slips.T @ slips + turn**2 * (ray @ ray * np.eye(3) - np.outer(ray, ray))

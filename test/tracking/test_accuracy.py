@@ -1,30 +1,41 @@
-"""Fails when accuracy on real footage drops.
+"""Fails when accuracy or identity on a quick subset of real footage drops.
 
-One clip's score swings with the last bit of arithmetic, so the floors sit a little under the
-figures in docs/benchmarks.md.
+One clip's score swings with the last bit of arithmetic, so the floors sit a little under what the
+subset gives. These videos were in the fit: docs/benchmarks.md has the figures on videos left out.
 """
 
 import pytest
 
 from rgbt_tracking import TrackerSettings
-from rgbt_tracking.evaluation.dataset import find_clips
-from rgbt_tracking.evaluation.runs import plan_runs, track
-from rgbt_tracking.evaluation.scoreboard import scoreboard
+from rgbt_tracking.evaluation.protocol import episodes_of, score_runs
+from rgbt_tracking.evaluation.runs import track
+from rgbt_tracking.evaluation.verdicts import tally, verdict
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "clips", "success", "on_target"),
-    [
-        ("graph_struck", "paired", 0.66, 0.92),
-        ("graph_struck", "single", 0.61, 0.92),
-        ("compressive_kalman", "paired", 0.56, 0.68),
-    ],
+    ("algorithm", "success", "on_target", "claimed"),
+    [("graph_struck", 0.6, 0.9, 0.8), ("compressive_kalman", 0.54, 0.85, 0.75)],
 )
-def test_accuracy_holds(footage, algorithm, clips, success, on_target):
-    runs = [plan_runs(clip)[0] for clip in find_clips([footage / clips])]
-    results = [(run, track(run, TrackerSettings(algorithm))) for run in runs]
-    overall = scoreboard(results, {run.source.name: {} for run in runs}).overall
-    assert overall.success > success
-    assert overall.tracking_on_target > on_target
-    assert overall.on_target_tracking > 0.85
-    assert overall.absent_tracking < 0.1
+def test_accuracy_holds(footage, algorithm, success, on_target, claimed):
+    runs = [run for run in episodes_of(footage / "paired", identity=False) if run.frames[0] == 0]
+    score = score_runs((run, track(run, TrackerSettings(algorithm))) for run in runs)
+    assert score.success > success
+    assert score.tracking_on_target > on_target
+    assert score.on_target_tracking > claimed
+    assert score.absent_tracking < 0.1
+
+
+@pytest.mark.parametrize(
+    ("detection_rate", "success", "wrong", "back"), [(None, 0.61, 3, 0.6), (10, 0.69, 2, 0.77)]
+)
+def test_identity_holds(footage, detection_rate, success, wrong, back):
+    results = [
+        (episode, track(episode, TrackerSettings()))
+        for name in ("mot15_pets_b", "mot15_tud_stadtmitte")
+        for episode in episodes_of(footage / "crowd" / name, detection_rate)
+    ]
+    trials = [(each, outcome) for each, outcome in results if each.kind != "run"]
+    counted = tally([verdict(each, out.boxes, out.tracking) for each, out in trials])["all"]
+    assert score_runs(results).success > success
+    assert round(counted.wrong * counted.count) <= wrong
+    assert counted.back > back

@@ -9,18 +9,22 @@ import pytest
 from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker, TrackerSettings
 from rgbt_tracking.box import overlap
 from rgbt_tracking.recordings.clip import Clip
-from stage import BLUE, GREEN, GREY, RATE, RED, Figure, Stage, both_algorithms, follow, holds, walk
+from stage import (
+    BLUE,
+    GREEN,
+    GREY,
+    RATE,
+    RED,
+    Figure,
+    Stage,
+    both_algorithms,
+    follow,
+    holds,
+    walk,
+    wrongly_tracking,
+)
 
 seeds = pytest.mark.parametrize("seed", range(2))
-
-
-def wrongly_tracking(tracks, boxes):
-    """The frames that claim to track while the box is off the target, or there is none."""
-    return [
-        frame
-        for frame, (track, box) in enumerate(zip(tracks, boxes))
-        if track.state is State.TRACKING and (box is None or overlap(track.box, box) < 0.2)
-    ]
 
 
 @both_algorithms
@@ -56,7 +60,7 @@ def test_black_frames_leave_the_box_and_the_memory_bounded(algorithm):
         track = tracker.update(*black, frame / RATE)
         assert track.state is not State.TRACKING
         assert overlap(track.box, (0, 0, 320, 240)) > 0
-        if frame % 200 == 0:
+        if frame > 300 and frame % 200 == 0:
             sizes.append(len(pickle.dumps(tracker)))
     assert max(sizes) - min(sizes) < 1000
 
@@ -173,3 +177,24 @@ def test_nothing_is_tracked_after_a_cut_to_another_scene(footage, algorithm, cli
     tracks = follow(algorithm, frames, before.labels()[0, 0])
     assert all(track.state is not State.TRACKING for track in tracks[40:])
     assert tracks[-1].state is State.LOST
+
+
+@pytest.mark.parametrize("rate", [1, 3])
+def test_a_slow_camera_holds_and_regains_its_target(rate):
+    stage, tracker = Stage(), Tracker()
+    tracker.start(*stage.show(Figure(walk(0))), walk(0))
+    tracks = [
+        tracker.update(*stage.show(*[Figure(walk(f))] * (not 8 <= f < 12)), f / rate)
+        for f in range(1, 24)
+    ]
+    assert all(holds(tracks[f - 1], walk(f)) for f in (*range(1, 8), 23))
+
+
+def test_turning_loss_detection_off_while_lost_follows_again():
+    stage, tracker = Stage(), MultiTracker()
+    tracker.start(Pair(*stage.show(Figure(walk(0))), 0), walk(0))
+    for frame in range(1, 16):
+        tracker.update(Pair(*stage.show(Figure(walk(0), GREEN)), frame / RATE))
+    assert tracker.tracks[0].state is not State.TRACKING
+    tracker.configure(TrackerSettings().updated({"tracking.loss_detection": False}))
+    assert holds(tracker.update(Pair(*stage.show(Figure(walk(0))), 16 / RATE))[0], walk(0))

@@ -48,7 +48,7 @@ class CompressiveKalman:
         self._temporal = TemporalFilter(cameras, settings)
         self._likelihoods = np.ones((cameras, settings.features), np.float32)
         self._classes = np.zeros((2, 2, cameras, settings.features), np.float32)
-        self._lessons = 0
+        self._updates = 0
         self.camera_priors: Sequence[float] = [1.0] * cameras
 
     def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
@@ -88,9 +88,9 @@ class CompressiveKalman:
                 model.classes,
             )
             teaching[camera] = weights[camera] + 1e-6
-        if self._settings.kalman_filter and self._lessons:
+        if self._settings.kalman_filter and self._updates:
             self._teach_filter(features, spatial_coefficients(self._likelihoods, teaching))
-        self._lessons += 1
+        self._updates += 1
         mass = np.abs(self._temporal.coefficients).sum(axis=0) * self._likelihoods.ravel()
         self.camera_priors = mass.reshape(len(windows), -1).sum(axis=1).tolist()
 
@@ -102,7 +102,7 @@ class CompressiveKalman:
         joint, (rows, columns) = self._joined(features)
         boxes = rows * columns
         center = boxes // 2
-        around = np.arange(self._lessons, self._lessons + boxes - 1, boxes // KALMAN_NEGATIVES + 1)
+        around = np.arange(self._updates, self._updates + boxes - 1, boxes // KALMAN_NEGATIVES + 1)
         chosen = np.concatenate([[center], (center + 1 + around % (boxes - 1)) % boxes])
         samples = joint.reshape(-1, boxes)[:, chosen] * spatial[:, None]
         samples[:, 0] *= TARGET_EMPHASIS

@@ -10,7 +10,7 @@ from rgbt_tracking.algorithms.interface import Floats
 
 
 def feature_likelihoods(change: Floats, slope: float) -> Floats:
-    """Equation 5, from each standardised feature's change since the last lesson."""
+    """Equation 5, from each standardised feature's change since the last update."""
     return np.exp(-slope * np.minimum(change * change, 1))
 
 

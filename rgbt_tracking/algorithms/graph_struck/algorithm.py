@@ -25,14 +25,14 @@ class GraphStruck:
     """Scores equation 4's descriptor: patch histograms, weighed by patch and by camera."""
 
     detail = 2
-    precision = 0.75
+    precision = 0.85
 
     def __init__(self, cameras: int, settings: GraphStruckSettings) -> None:
         self._settings = settings
         self._graph: PatchGraph | None = None
         self.camera_priors = [1.0] * cameras
         self._models: dict[int, CameraSvm] = {}
-        self._lessons = 0
+        self._updates = 0
         self.patch_weights = np.full((GRID, GRID), 0.5, np.float32)
 
     def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
@@ -56,9 +56,9 @@ class GraphStruck:
             for camera, window in enumerate(windows)
             if window is not None
         }
-        if self._lessons % self._settings.graph_interval == 0:
+        if self._updates % self._settings.graph_interval == 0:
             self._weigh_patches(lattices)
-        self._lessons += 1
+        self._updates += 1
         for camera, lattice in lattices.items():
             if camera not in self._models:
                 self._models[camera] = CameraSvm(lattice.shape[2], self._settings)
@@ -75,7 +75,7 @@ class GraphStruck:
                 row, column = ((cells + 1 - BOX) // 2 for cells in lattice.shape[:2])
                 nodes[camera] = patches_at(lattice, row, column, ring=1).T / np.float32(FULL_BIN)
             self._graph = PatchGraph(nodes, self._settings)
-        graph, first = self._graph, self._lessons == 0
+        graph, first = self._graph, self._updates == 0
         for _ in range(GRAPH_STEPS if first else 1):
             graph.step()
         if graph.steps < GRAPH_STEPS:

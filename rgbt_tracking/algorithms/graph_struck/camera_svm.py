@@ -41,7 +41,7 @@ class CameraSvm:
         self._first_normal = self._normal = self._svm.normal
         self._mean_target = np.zeros_like(self._normal)
         self._gains = feature_gains(features)
-        self._lessons = 0
+        self._updates = 0
         self._norm = 1.0
 
     def score(self, lattice: Floats, patch_weights: Floats) -> Floats:
@@ -57,19 +57,19 @@ class CameraSvm:
         patches = patches_at(lattice, *center) * patch_weights
         norm = float(np.linalg.norm(patches))
         target = patches.ravel() / norm
-        first = self._lessons == 0
+        first = self._updates == 0
         if not first and target @ self._mean_target < self._settings.confidence_gate:
             return
-        self._lessons += 1
+        self._updates += 1
         self._norm = norm
-        self._mean_target += max(MEMORY_RATE, 1 / self._lessons) * (target - self._mean_target)
+        self._mean_target += max(MEMORY_RATE, 1 / self._updates) * (target - self._mean_target)
         for _ in range(FIRST_ROUNDS if first else 1):
             scores = self._respond(lattice, patch_weights, self._svm.normal)
             if cells := _worst_violations(scores + losses - scores[center]):
                 others = np.array([patches_at(lattice, *cell) for cell in cells])
                 others *= patch_weights / self._norm
                 vectors = target - others.reshape(len(cells), -1)
-                self._svm.add(self._lessons, vectors, np.array([losses[cell] for cell in cells]))
+                self._svm.add(self._updates, vectors, np.array([losses[cell] for cell in cells]))
                 self._svm.optimise(SOLVER_STEPS)
         if first:
             self._first_normal = self._svm.normal

@@ -17,7 +17,7 @@ class GraphStruckSettings(Settings):
     affinity_spread: float = setting(1.0, "Omega: evens out a patch's edges.", low=0.001, high=1000)
     neighbours: int = setting(6, "Xi: the most edges that a patch has.", low=1, high=50)
     sigmoid_slope: float = setting(37.0, "Sigma: contrast of the patch weights.", low=0, high=1000)
-    graph_interval: int = setting(2, "Lessons between steps of the graph.", low=1, high=1000)
+    graph_interval: int = setting(2, "Model updates between steps of the graph.", low=1, high=1000)
     recent_share: float = setting(
         0.67, "Nu: the current SVM's share beside the first frame's.", low=0, high=1
     )

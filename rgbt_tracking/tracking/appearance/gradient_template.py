@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.tracking.appearance.reliability import SLOW_RATE
 
-MARGIN = 4  # cells around the box in a crop; the template covers half of them
+MARGIN = BOX // 4  # cells around the box in a crop; the template covers half of them
 SIDE = BOX + 2 * MARGIN
 SHIFTS = np.linspace(-1.6, 1.6, 9)  # cells
 GROWTHS = np.linspace(-0.12, 0.12, 9)  # logarithms
-RATE = 0.04
 FIRST_SHARE = 0.12  # of the template, against drift
 SHARPNESS = 80.0  # how much likelier a hypothesis is for each unit of correlation, as a logarithm
 USUAL_GROWTH = 0.05
+STORED_LOOKS = 12
+NEW_LOOK = 0.7  # correlation
+
+
+class Match(NamedTuple):
+    """Correlations with a crop."""
+
+    fits: Floats  # (hypotheses, 2): for each shift and growth along x, and along y
+    first: float  # of the first frame's template
+    stored: float  # of the closest stored one
 
 
 def _resamplers() -> Floats:
@@ -61,32 +73,39 @@ def _unit(features: Floats) -> Floats:
 class GradientTemplate:
     def __init__(self, crop: Window) -> None:
         self._first = self._recent = _unit(_STILL @ _gradients(crop) @ _STILL.T)
+        self._stored = np.tile(self._first.ravel(), (1 + STORED_LOOKS, 1))
+        self._count = 0
         self._blend()
 
-    def learn(self, crop: Window) -> None:
+    def learn(self, crop: Window, is_sure: bool) -> None:
+        """A look that is surely the target's is stored, if it is a new one."""
         seen = _unit(_STILL @ _gradients(crop) @ _STILL.T)
-        self._recent = self._recent + RATE * (seen - self._recent)
+        self._recent = self._recent + SLOW_RATE * (seen - self._recent)
         self._blend()
+        if is_sure and (self._stored @ seen.ravel()).max() < NEW_LOOK:
+            self._stored[1 + self._count % STORED_LOOKS] = seen.ravel()
+            self._count += 1
 
     def _blend(self) -> None:
         template = _unit((1 - FIRST_SHARE) * self._recent + FIRST_SHARE * self._first)
         both = np.stack([template, template.swapaxes(1, 2)])
         self._columns = both.reshape(2, -1, BOX + MARGIN).swapaxes(1, 2).copy()
 
-    def match(self, crop: Window) -> Floats:
-        """Shape (hypotheses, 2): the correlation for each shift and growth along x, and along y."""
+    def match(self, crop: Window) -> Match:
         features = _gradients(crop)
         lines = (_STILL @ np.array([features, features.swapaxes(1, 2)])).reshape(2, -1, SIDE)
         cross = (self._columns @ lines).reshape(2, -1)
         energy = (lines.swapaxes(1, 2) @ lines).reshape(2, -1)
-        return np.asarray(_CROSS @ cross.T / np.sqrt(_ENERGY @ energy.T + 1))
+        fits = _CROSS @ cross.T / np.sqrt(_ENERGY @ energy.T + 1)
+        first, *later = (self._stored @ _unit(lines[0] @ _STILL.T).ravel()).tolist()
+        return Match(fits, first, max(first, *later))
 
 
-def best_fit(matches: Floats) -> tuple[complex, complex]:
-    """The expected shift, in cells, and growth, as x + iy."""
+def best_fit(matches: Floats) -> tuple[complex, tuple[float, float]]:
+    """The expected shift, x + iy in cells, and the growth of the width and of the height."""
     odds = np.exp(SHARPNESS * (matches.T - matches.max(axis=0)[:, None]) + _GROWTH_PRIOR)
     (shift_x, growth_x, sum_x), (shift_y, growth_y, sum_y) = (odds @ _HYPOTHESES).tolist()
-    return complex(shift_x / sum_x, shift_y / sum_y), complex(growth_x / sum_x, growth_y / sum_y)
+    return complex(shift_x / sum_x, shift_y / sum_y), (growth_x / sum_x, growth_y / sum_y)
 
 
 def boxed(crop: Window) -> Window:

@@ -7,14 +7,10 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.rig.pair import Image
+from rgbt_tracking.tracking.appearance.edges import MARGIN
 
-MARGIN = 8  # cells around the box in a crop
-SIDE = BOX + 2 * MARGIN
 RATE = 0.08
 BINS = {1: 24, 3: 14}  # along each axis, by the number of channels
-EDGE_LEVEL = 0.55  # of the way from the surroundings' likelihood to the target's
-EDGE_SHARPNESS = 30.0
-PEAK_SHARE = 0.7  # the strongest band counts most, so that a head or a leg holds the edge out
 
 
 def _region_weights() -> tuple[Image, Image]:
@@ -24,17 +20,6 @@ def _region_weights() -> tuple[Image, Image]:
 
 
 _TARGET, _AROUND = _region_weights()
-_MOVES = np.arange(-4, 7)  # of an edge, outward, in cells
-_CELLS = np.arange(SIDE)
-_PROFILE_LEVEL = np.select(
-    [abs(_CELLS - (SIDE - 1) / 2) < 6, abs(_CELLS - (SIDE - 1) / 2) > 10],
-    [EDGE_LEVEL / 12, (1 - EDGE_LEVEL) / 12],
-)
-# Column k sums a profile, less the edge's level, over the cells that one edge's kth move encloses.
-_ENCLOSED = np.hstack(
-    [_CELLS[:, None] >= MARGIN - _MOVES, _CELLS[:, None] < MARGIN + BOX + _MOVES]
-) * (EDGE_SHARPNESS / BOX)
-_ENCLOSED = _ENCLOSED - np.outer(_PROFILE_LEVEL, _ENCLOSED.sum(axis=0))
 
 
 class Likelihood:
@@ -65,16 +50,3 @@ class Likelihood:
     def of(self, cells: Window) -> Floats:
         """On average, 0 around the target and `separation` on it."""
         return self._table.take(self._bins(cells))
-
-
-def spill(likelihood: Floats) -> tuple[complex, complex]:
-    """How much larger than the box its likely cells are, and how far off centre: x + iy boxes."""
-    inner = slice(MARGIN, -MARGIN)
-    bands = np.array([likelihood[inner], likelihood.T[inner]]).reshape(2, 4, -1, SIDE).sum(axis=2)
-    profiles = (PEAK_SHARE * bands.max(axis=1) + (1 - PEAK_SHARE) / 4 * bands.sum(axis=1)) / 4
-    gains = (profiles @ _ENCLOSED).reshape(4, -1)
-    odds = np.exp(gains - gains.max(axis=1, keepdims=True) - _MOVES**2 / 18)
-    left, right, top, bottom = (odds @ _MOVES / odds.sum(axis=1)).tolist()
-    return complex(left + right, top + bottom) / BOX, complex(right - left, bottom - top) / (
-        2 * BOX
-    )

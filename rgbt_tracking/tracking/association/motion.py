@@ -1,64 +1,79 @@
-"""A target's motion against the background, in real time. Points are x + iy in track pixels."""
+"""A box's motion against the background, in real time. Points are x + iy."""
 
 from __future__ import annotations
 
 import math
 
-from rgbt_tracking.rig.pair import Size
-from rgbt_tracking.tracking.region import side
+from rgbt_tracking.box import Box
 
-VELOCITY_TIME = 0.4  # seconds over which velocity is averaged
-COAST_DECAY = 3.0  # seconds in which an unseen target's velocity fades
-FIRST_SURPRISE = 0.3  # target sides
-SURPRISE_RATE = 0.1
-LEAST_DOUBT = 0.15  # target sides
-DOUBT_GROWTH = 1.1  # target sides for each second unseen
-JUMP = 2.0  # target sides; the path to a sighting further off says nothing about velocity
+VELOCITY_TIME = 0.45  # seconds over which it is averaged
+COURSE_TIME = 1.4
+COAST_TIME = 3.0  # seconds in which an unseen box comes to rest
+FIRST_ERROR = 0.3  # box sides
+JUMP = 1.3  # box sides; the way to a place that far off says nothing about velocity
 
 
 class Motion:
-    def __init__(self, center: complex, follows_velocity: bool = True) -> None:
-        self.center = center
+    """A constant-velocity filter. One long step predicts the same as many short ones."""
+
+    def __init__(self, box: Box) -> None:
+        self.center = self._seen_at = complex(*box.center)
+        self.width, self.height = box.width, box.height
         self.velocity = 0j
+        self.course = 0j  # a steadier velocity, which an occluder's pull hardly bends
         self.unseen = 0.0  # seconds since the last correction
-        self._camera_velocity = 0j
-        self._follows_velocity = follows_velocity
-        self._age = 0.0
-        self._surprise = FIRST_SURPRISE  # the prediction's usual error
+        self.age = 0.0
+        self._error = FIRST_ERROR  # the prediction's usual one
 
     @property
-    def image_velocity(self) -> complex:
-        return self.velocity + self._camera_velocity
+    def box(self) -> Box:
+        x, y = self.center.real - self.width / 2, self.center.imag - self.height / 2
+        return Box(x, y, self.width, self.height)
 
     @property
-    def doubt(self) -> float:
-        """How far from the prediction the target may well be, in its own sides."""
-        return LEAST_DOUBT + 2 * self._surprise + DOUBT_GROWTH * self.unseen
+    def side(self) -> float:
+        """Of the square with the same area."""
+        return math.sqrt(self.width * self.height)
 
-    def predict(self, elapsed: float, camera_shift: complex, frame: Size) -> None:
-        if self.unseen:
-            self.velocity *= math.exp(-elapsed / COAST_DECAY)
+    @property
+    def uncertainty(self) -> float:
+        """How far from the prediction the box may well be, in its own sides."""
+        return FIRST_ERROR / 2 + 2 * self._error + self.unseen
+
+    def predict(self, elapsed: float, moves: bool = True) -> None:
         self.unseen += elapsed
-        self._age += elapsed
-        gain = _gain(elapsed, min(VELOCITY_TIME, self._age))
-        self._camera_velocity += gain * (camera_shift / elapsed - self._camera_velocity)
-        moved = self.center + camera_shift + self._follows_velocity * self.velocity * elapsed
-        self.center = complex(min(max(moved.real, 0), frame[0]), min(max(moved.imag, 0), frame[1]))
+        self.age += elapsed
+        swerve = (self.velocity - self.course) * _fading(self.unseen, VELOCITY_TIME)
+        self.center = self._seen_at + moves * (
+            self.course * _fading(self.unseen, COAST_TIME) + swerve
+        )
 
-    def correct(self, center: complex, size: complex, staleness: float = 0.0) -> None:
-        """Take a sighting from images that were `staleness` seconds old."""
-        error = center - self.center
-        surprise = abs(error) / side(size)
-        if surprise > JUMP:
-            self.velocity, self._age, self._surprise = 0j, 0.0, FIRST_SURPRISE
-        else:
-            missed = error if self._follows_velocity else error - self.velocity * self.unseen
+    def correct(self, center: complex, staleness: float = 0.0) -> None:
+        """Move to a place that was seen in images `staleness` seconds old."""
+        error = abs(center - self.center) / self.side
+        if error > JUMP and self.age > 3 * self.unseen:
+            self.velocity = self.course = self.course / 2
+            self._error = FIRST_ERROR
+        elif self.unseen:
+            measured = (center - self._seen_at) / self.unseen
             # A stale image is read through the velocity, so a quick gain would feed on itself.
-            smoothing = min(VELOCITY_TIME, self._age) + 2 * abs(staleness)
-            self.velocity += _gain(self.unseen, smoothing) * missed / self.unseen
-            self._surprise += SURPRISE_RATE * (min(surprise, 1) - self._surprise)
-        self.center, self.unseen = center, 0.0
+            slower = 2 * abs(staleness)
+            self.velocity += self._rate(VELOCITY_TIME, slower) * (measured - self.velocity)
+            self.course += self._rate(COURSE_TIME, slower) * (measured - self.course)
+            self._error += (min(error, 1) - self._error) / 10
+        self.center = self._seen_at = center
+        self.unseen = 0.0
+
+    def shift(self, offset: complex) -> None:
+        """Move the box on its object. That says nothing about velocity."""
+        self.center += offset
+        self._seen_at += offset
+
+    def _rate(self, time: float, slower: float) -> float:
+        """A plain mean while the filter is young."""
+        return max(1 - math.exp(-self.unseen / (time + slower)), self.unseen / (self.age + slower))
 
 
-def _gain(elapsed: float, smoothing: float) -> float:
-    return 1 - math.exp(-elapsed / smoothing)
+def _fading(time: float, decay: float) -> float:
+    """The way covered at a speed that starts at 1 and decays."""
+    return decay * (1 - math.exp(-time / decay))

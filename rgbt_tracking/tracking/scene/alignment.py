@@ -35,7 +35,12 @@ class AlignmentCheck:
 
     def _shapes_differ(self) -> bool:
         color, thermal = self._registration.color_size, self._registration.thermal_size
-        if self._registration.calibrated or color is None or thermal is None:
+        if (
+            self._registration.calibrated
+            or self._registration.is_zoomed
+            or color is None
+            or thermal is None
+        ):
             return False
         return not 1 / LIKE_SHAPES < color[0] * thermal[1] / (color[1] * thermal[0]) < LIKE_SHAPES
 

@@ -15,9 +15,10 @@ from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.rig.pair import Camera, Image, size_of
 from rgbt_tracking.tracking.scene.sensor_noise import SensorNoise
 from rgbt_tracking.tracking.track import Health
-from rgbt_tracking.tracking.window import brightness
+from rgbt_tracking.tracking.window import brightness, correlation
 
 THUMBNAIL_SIZE = (64, 48)
+SAMPLES_SIZE = 2 * THUMBNAIL_SIZE[0], 2 * THUMBNAIL_SIZE[1]
 CALM = 0.1  # of the contrast; a picture that changes less between frames is not noise
 NOISE_SAMPLES = (320, 4)
 KEPT_WIDTH = 640
@@ -36,6 +37,7 @@ class Exposure(NamedTuple):
     gain: float = 1.0
     offset: float = 0.0
     is_jump: bool = False
+    is_relit: bool = False  # the jump left the scene as it was, so it is no cut and no jolt
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ class View:
     """One camera's frame."""
 
     image: Image
+    samples: Floats
     thumbnail: Floats
+    change: float  # the mean since the last frame, as a share of the contrast
     health: Health
     taken: float  # when this picture first appeared, in seconds
     is_new: bool
@@ -73,7 +77,8 @@ class CameraWatch:
     def look(self, image: Image, time: float) -> View:
         last, same_frame = self._view, abs(time - self._time) < SAME_TIME
         self._time = time
-        thumbnail = brightness(cv2.resize(image, THUMBNAIL_SIZE))
+        samples = brightness(cv2.resize(image, SAMPLES_SIZE, interpolation=cv2.INTER_NEAREST))
+        thumbnail = np.asarray(cv2.resize(samples, THUMBNAIL_SIZE), np.float32)
         changed, upset = 0.0, math.inf
         if last is not None:
             changed = np.count_nonzero(thumbnail != last.thumbnail) / thumbnail.size
@@ -87,11 +92,22 @@ class CameraWatch:
         levels = np.sort(thumbnail[::2, ::2], axis=None)[_QUANTILES].tolist()
         health = self._health(image, levels, upset)
         exposure = self._exposure_change(levels) if health is Health.OK else Exposure()
+        if last and exposure.is_jump and correlation(last.thumbnail, thumbnail) > 1 - 2 * CALM:
+            exposure = exposure._replace(is_relit=True)
         if last is not None and upset < CALM * (levels[-1] - levels[0]):
             self._noise.observe(thumbnail - last.thumbnail, changed)
         restless = changed > RESTLESS_SHARE
         self._view = View(
-            image, thumbnail, health, time, True, restless, self._noise.seen, exposure
+            image,
+            samples,
+            thumbnail,
+            upset / (levels[-1] - levels[0] + 1e-20),
+            health,
+            time,
+            True,
+            restless,
+            self._noise.seen,
+            exposure,
         )
         return self._view
 
