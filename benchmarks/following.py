@@ -36,7 +36,7 @@ def pursue(seed: int) -> Pursuit:
             pipeline.add_candidates(rows, stamp_ns)
         pipeline.add_matched(*(Frame(c, images[c], stamp_ns, now, FRAME_ID) for c in Camera))
         if target := pipeline.step().primary:
-            following.observe_primary(target.track.id, target.track.state)
+            following.observe_primary(target.track.id, target.track.state, target.track.confidence)
             if place := target.placement:
                 point, velocity = tuple(place.point), tuple(place.velocity)
                 following.observe_place(stamp_ns, place.frame_id, point, velocity, now)

@@ -47,6 +47,9 @@ class Loop:
         self.rig = Rig(graph, self.tracker)
         self._catch_up = round_trip(graph, "gimbal_node")
         self.tracks, self._obeyed = self.rig.tracks, 0
+        # Simulated time runs as fast as it can, so a late discovery would miss the whole run.
+        wait_for(self._joints.get_subscription_count, "the gimbal's subscriptions")
+        wait_for(lambda: self._clock.get_subscription_count() > 1, "both nodes' clocks")
         wait_for(lambda: self.step() or self.tracks, "the first tracks")
 
     @property

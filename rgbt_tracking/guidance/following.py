@@ -33,6 +33,12 @@ class FollowSettings(Settings):
         low=0.1,
         high=10.0,
     )
+    min_confidence: float = setting(
+        0.85,
+        "A sighting of less confidence leads nobody: the box may be sliding onto a passer-by.",
+        low=0.0,
+        high=1.0,
+    )
     confirm_time: float = setting(
         0.3,
         "How long the target must be in sight before the robot sets off, or sets off again.",
@@ -60,26 +66,30 @@ class Following:
     def __init__(self, settings: FollowSettings | None = None) -> None:
         self.settings = settings or FollowSettings()
         self.target_id = 0
-        self._state = State.LOST
+        self._state, self._confidence = State.LOST, 0.0
         self._goal: Goal | None = None
         self._first_seen = self._seen = -math.inf
         self._is_confirmed = False
         self._dismissal = ""
 
-    def observe_primary(self, target_id: int, state: State) -> None:
+    @property
+    def _is_sure(self) -> bool:
+        return self._state == State.TRACKING and self._confidence >= self.settings.min_confidence
+
+    def observe_primary(self, target_id: int, state: State, confidence: float) -> None:
         """Having no primary counts as LOST."""
         if target_id != self.target_id:
             self._dismissal, self._goal = "", None
         if target_id != self.target_id or state == State.LOST:
             self._is_confirmed, self._seen = False, -math.inf
-        self.target_id, self._state = target_id, state
+        self.target_id, self._state, self._confidence = target_id, state, confidence
 
     def observe_place(
         self, stamp_ns: int, frame_id: str, point: Vector, velocity: Vector, now: float
     ) -> None:
         """Take a sighting of the primary in the world."""
         is_new = self._goal is None or stamp_ns != self._goal.stamp_ns
-        if not (is_new and self._state != State.LOST and math.isfinite(sum(point + velocity))):
+        if not (is_new and self._is_sure and math.isfinite(sum(point + velocity))):
             return
         if now - self._seen > self.settings.timeout:
             self._is_confirmed = False
@@ -108,5 +118,6 @@ class Following:
         if self._state == State.LOST:
             return f"target {self.target_id} is lost"
         if now - self._seen > self.settings.timeout:
-            return f"target {self.target_id} has no position in the world"
+            lack = "has no position in the world" if self._is_sure else "is in doubt"
+            return f"target {self.target_id} {lack}"
         return "" if self._is_confirmed else f"target {self.target_id} has only just been seen"

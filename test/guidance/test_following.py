@@ -15,11 +15,13 @@ class Walk:
     def __init__(self):
         self.following, self.now = Following(), 0.0
 
-    def show(self, frames=1, state=State.TRACKING, target=1, velocity=(0.0, 1.0, 0.0)):
+    def show(
+        self, frames=1, state=State.TRACKING, target=1, velocity=(0.0, 1.0, 0.0), confidence=1.0
+    ):
         """The goal after these frames. Each target stands at an x of its id."""
         for _ in range(frames):
             self.now += STEP
-            self.following.observe_primary(target, state)
+            self.following.observe_primary(target, state, confidence)
             if state == State.TRACKING:
                 point, stamp_ns = (float(target), 0.0, 0.0), round(self.now * 1e9)
                 self.following.observe_place(stamp_ns, "odom", point, velocity, self.now)
@@ -34,6 +36,14 @@ def test_it_sets_off_once_confirmed_stops_at_a_loss_and_resumes():
     assert walk.show(velocity=(0.1, 0.0, 0.0)).heading == pytest.approx(math.pi / 2)
     assert walk.show(1, State.LOST) is None
     assert walk.show(3) is None and walk.show()
+
+
+def test_a_doubtful_box_moves_no_goal():
+    walk = Walk()
+    goal = walk.show(4)
+    assert walk.show(4, confidence=0.7) is goal
+    assert walk.show(5, confidence=0.7) is None
+    assert "in doubt" in walk.following.hindrance(walk.now)
 
 
 def test_glimpses_confirm_nothing():

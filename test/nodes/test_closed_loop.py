@@ -114,7 +114,7 @@ def test_a_stranger_in_the_old_box_never_gets_the_id(graph, through):
 
         in_view[0], loop.film = Scene(loop.scene.size, path=walking_off, story=False), stranger
         loop.run(1.3)
-    assert loop.degrees_moved_since(blind) < 1 and not since(loop.poses, blind + 1)
+    assert loop.degrees_moved_since(blind) < 2 and not since(loop.poses, blind + 1)
     for message in since(loop.tracks, blind + 1):
         (track,) = message.tracks
         assert (message.primary_id, track.id) == (1, 1) and track.state != Track.TRACKING

@@ -27,6 +27,7 @@ class Tracker:
 
     def _publish(self):
         now, track = header(time.time_ns(), "odom"), self.track
+        track.confidence = 1.0
         self._tracks.publish(
             TrackArray(header=now, tracks=[Track(id=9), track], primary_id=track.id)
         )

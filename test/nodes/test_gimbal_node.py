@@ -90,9 +90,10 @@ def test_it_turns_toward_the_primary_and_stops_for_each_reason(graph):
     ):
         setattr(bench.track, field, bad)
         assert commands_until_it_stops(bench.commands) <= RATE / 2
+        if field == "bearing_valid":
+            wait_for(lambda: "field_of_view" in process.output(), "the missing bearing's cause")
         setattr(bench.track, field, good)
         moves(bench.commands)
-    assert "field_of_view" in process.output()
 
     assert graph.set_parameter("gimbal_node", "tilt.reversed", True).successful
     wait_for(lambda: bench.commands[-1].data[1] < 0, "a reversed tilt")

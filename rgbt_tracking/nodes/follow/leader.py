@@ -42,7 +42,8 @@ class Leader:
         self._drive(goal)
 
     def _on_tracks(self, message: TrackArray) -> None:
-        self._following.observe_primary(message.primary_id, primary_of(message)[0])
+        state, track = primary_of(message)
+        self._following.observe_primary(message.primary_id, state, track.confidence if track else 0)
         self.tick()
 
     def _on_odometry(self, message: Odometry) -> None:
