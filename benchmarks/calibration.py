@@ -18,8 +18,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.labels import present
+from rgbt_tracking.recordings.clips.clip import Clip
+from rgbt_tracking.recordings.clips.labels import present
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.fit import misses
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment

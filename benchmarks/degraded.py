@@ -18,7 +18,7 @@ from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import compare, score
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.replay import replay
 from rgbt_tracking.rig.pair import Camera
 

@@ -8,7 +8,7 @@ import numpy as np
 from degraded import degraded, success
 from live_node import LiveNode, box_of, camera_driver
 
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 
 
 def through_node(node, clip, frames, algorithm, speed):

@@ -16,8 +16,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.simulation import Scene
-from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.pixels import readable
 
 RATE, THERMAL_SIZE = 30, (320, 240)

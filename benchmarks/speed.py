@@ -17,7 +17,7 @@ from rgbt_tracking import MultiTracker, State
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.dataset import find_clips
 from rgbt_tracking.evaluation.metrics import compare, score
-from rgbt_tracking.recordings.layouts import CLIP
+from rgbt_tracking.recordings.clips.layouts import CLIP
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pixels import readable
 

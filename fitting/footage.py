@@ -20,8 +20,8 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.episode import Episode, Outcome
 from rgbt_tracking.evaluation.metrics import ON_TARGET
 from rgbt_tracking.evaluation.protocol import episodes_of
-from rgbt_tracking.recordings.detections_file import DETECTIONS_FILE
-from rgbt_tracking.recordings.labels import labelled
+from rgbt_tracking.recordings.clips.detections_file import DETECTIONS_FILE
+from rgbt_tracking.recordings.clips.labels import labelled
 
 SETS = "paired", "single", "single_extra", "crowd"
 ALGORITHMS = "graph_struck", "compressive_kalman"

@@ -6,7 +6,7 @@ import numpy as np
 
 from rgbt_tracking.evaluation.episode import Episode
 from rgbt_tracking.evaluation.trials import interpolated, plan_trials
-from rgbt_tracking.recordings.labels import present
+from rgbt_tracking.recordings.clips.labels import present
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,8 +16,8 @@ from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.display.alignment import draw_alignment
 from rgbt_tracking.display.choose_points import choose_points
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.labels import read_rows, split_fields
-from rgbt_tracking.recordings.output import check_outputs, whole_file
+from rgbt_tracking.recordings.clips.labels import read_rows, split_fields
+from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.calibration import Calibration
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment

@@ -16,8 +16,8 @@ from rgbt_tracking.cli import options
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.simulation import CHAPTERS, Scene
-from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Image
 

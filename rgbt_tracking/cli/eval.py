@@ -23,8 +23,8 @@ from rgbt_tracking.evaluation.scoreboard import Scoreboard, scoreboard
 from rgbt_tracking.evaluation.table import table
 from rgbt_tracking.evaluation.trials import plan_trials
 from rgbt_tracking.evaluation.verdicts import Verdict, verdict
-from rgbt_tracking.recordings.layouts import LAYOUTS, Layout
-from rgbt_tracking.recordings.output import check_outputs, whole_file
+from rgbt_tracking.recordings.clips.layouts import LAYOUTS, Layout
+from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file
 from rgbt_tracking.tracking.settings import TrackerSettings
 
 

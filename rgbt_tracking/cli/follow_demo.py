@@ -13,9 +13,9 @@ from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.display.map import SIDE, draw_map
 from rgbt_tracking.evaluation.pursuit import Pursuit
 from rgbt_tracking.guidance.following import Following, Goal
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW
 from rgbt_tracking.recordings.simulation.robot import RATE, Robot
-from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.pair import Image
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.recordings.simulation.gimbal import CAMERA_DELAY, SETTLED, angle_between, swing
-from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.tracking.track import State
 

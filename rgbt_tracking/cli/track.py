@@ -23,14 +23,14 @@ from rgbt_tracking.pipeline.findings import Level, about_candidates, about_world
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.labels import split_fields
-from rgbt_tracking.recordings.output import check_outputs
+from rgbt_tracking.recordings.clips.labels import split_fields
+from rgbt_tracking.recordings.outputs.files import check_outputs
+from rgbt_tracking.recordings.outputs.track_bag import bag_writer
+from rgbt_tracking.recordings.outputs.track_csv import csv_writer
+from rgbt_tracking.recordings.outputs.track_trace import trace_writer
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.recordings.replay import from_first_frame, replay
-from rgbt_tracking.recordings.track_bag import bag_writer
-from rgbt_tracking.recordings.track_csv import csv_writer
-from rgbt_tracking.recordings.track_trace import trace_writer
-from rgbt_tracking.recordings.video import video_writer
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
 

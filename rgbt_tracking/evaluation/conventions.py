@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rgbt_tracking.recordings import layouts
+from rgbt_tracking.recordings.clips import layouts
 
 
 @dataclass(frozen=True)

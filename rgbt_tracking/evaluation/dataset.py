@@ -12,9 +12,9 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.playback import Playback, detections_at
-from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.labels import Boxes, labelled, present, read_boxes
-from rgbt_tracking.recordings.layouts import CROWD, Layout, entries_of, layout_of
+from rgbt_tracking.recordings.clips.clip import Clip
+from rgbt_tracking.recordings.clips.labels import Boxes, labelled, present, read_boxes
+from rgbt_tracking.recordings.clips.layouts import CROWD, Layout, entries_of, layout_of
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings

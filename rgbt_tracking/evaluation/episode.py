@@ -10,7 +10,7 @@ import numpy as np
 
 from rgbt_tracking.evaluation.dataset import LabelledClip
 from rgbt_tracking.evaluation.metrics import Flags, Values
-from rgbt_tracking.recordings.labels import Boxes
+from rgbt_tracking.recordings.clips.labels import Boxes
 from rgbt_tracking.rig.pair import Pair
 
 Kind = Literal["run", "exit", "blind", "pan"]

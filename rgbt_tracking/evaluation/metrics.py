@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rgbt_tracking.box import overlap
 from rgbt_tracking.evaluation.conventions import Convention
-from rgbt_tracking.recordings.labels import Boxes, labelled, present
+from rgbt_tracking.recordings.clips.labels import Boxes, labelled, present
 
 Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -9,9 +9,13 @@ from functools import cached_property, lru_cache
 from uuid import UUID, uuid4
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.detections_file import DETECTIONS_FILE, Detections, read_detections
-from rgbt_tracking.recordings.layouts import entries_of
+from rgbt_tracking.recordings.clips.clip import Clip
+from rgbt_tracking.recordings.clips.detections_file import (
+    DETECTIONS_FILE,
+    Detections,
+    read_detections,
+)
+from rgbt_tracking.recordings.clips.layouts import entries_of
 from rgbt_tracking.rig.pair import Image, Pair, Size, size_of
 
 _MOST_HELD = 2**30  # bytes; a larger clip is decoded again for each pass

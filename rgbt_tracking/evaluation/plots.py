@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import OVERLAPS, Score, distances
-from rgbt_tracking.recordings.layouts import Layout
-from rgbt_tracking.recordings.output import whole_file
+from rgbt_tracking.recordings.clips.layouts import Layout
+from rgbt_tracking.recordings.outputs.files import whole_file
 
 PLOTS = "success", "precision"
 _STYLES = "-", "--", "-.", ":"

@@ -11,7 +11,7 @@ from rgbt_tracking.evaluation.episode import Episode, Outcome
 from rgbt_tracking.evaluation.metrics import Score, compare, score
 from rgbt_tracking.evaluation.runs import plan_runs
 from rgbt_tracking.evaluation.trials import plan_trials
-from rgbt_tracking.recordings.layouts import CROWD
+from rgbt_tracking.recordings.clips.layouts import CROWD
 
 MOST_FRAMES = 600
 

@@ -9,9 +9,9 @@ import numpy as np
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.episode import Outcome
 from rgbt_tracking.evaluation.runs import Run
-from rgbt_tracking.recordings.labels import labelled, read_rows
-from rgbt_tracking.recordings.layouts import entries_of
-from rgbt_tracking.recordings.output import whole_file
+from rgbt_tracking.recordings.clips.labels import labelled, read_rows
+from rgbt_tracking.recordings.clips.layouts import entries_of
+from rgbt_tracking.recordings.outputs.files import whole_file
 
 DECIMALS = 3
 

@@ -18,7 +18,7 @@ import numpy as np
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.dataset import LabelledClip
 from rgbt_tracking.evaluation.episode import Episode, Outcome
-from rgbt_tracking.recordings.labels import present
+from rgbt_tracking.recordings.clips.labels import present
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.tracking.tracker import MultiTracker

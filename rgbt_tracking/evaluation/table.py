@@ -8,7 +8,7 @@ from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import Score
 from rgbt_tracking.evaluation.scoreboard import Scoreboard
 from rgbt_tracking.evaluation.verdicts import Tally
-from rgbt_tracking.recordings.layouts import CROWD, Layout
+from rgbt_tracking.recordings.clips.layouts import CROWD, Layout
 
 Row = Sequence[str]
 

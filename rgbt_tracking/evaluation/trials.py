@@ -9,7 +9,7 @@ import numpy as np
 
 from rgbt_tracking.evaluation.dataset import LabelledClip
 from rgbt_tracking.evaluation.episode import Episode, Kind
-from rgbt_tracking.recordings.labels import Boxes, labelled, present
+from rgbt_tracking.recordings.clips.labels import Boxes, labelled, present
 
 # In seconds.
 _LONGEST_GAP = 0.5  # between labels that are interpolated

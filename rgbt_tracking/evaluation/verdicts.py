@@ -9,8 +9,8 @@ from statistics import fmean
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.episode import Episode, Kind
 from rgbt_tracking.evaluation.metrics import ON_TARGET, Flags, compare
-from rgbt_tracking.recordings.labels import Boxes
-from rgbt_tracking.recordings.layouts import CLIP
+from rgbt_tracking.recordings.clips.labels import Boxes
+from rgbt_tracking.recordings.clips.layouts import CLIP
 
 OFF_TARGET = 0.05  # IoU
 _WRONG_SECONDS = 0.3

@@ -17,8 +17,8 @@ from rgbt_tracking.nodes.session import lone_node, spin
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.pipeline.examination import Examination
 from rgbt_tracking.pipeline.findings import LOST_FRAMES_FIX, TOPICS, Finding, Level
+from rgbt_tracking.recordings.bags.topics import camera_topics
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.recordings.topics import camera_topics
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
 

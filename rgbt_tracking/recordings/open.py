@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.layouts import BAG_SUFFIXES, IMAGE_SUFFIXES, entries_of
+from rgbt_tracking.recordings.clips.clip import Clip
+from rgbt_tracking.recordings.clips.layouts import BAG_SUFFIXES, IMAGE_SUFFIXES, entries_of
 from rgbt_tracking.recordings.recording import Recording, Selection
 from rgbt_tracking.rig.pixels import ThermalSettings
 
@@ -23,7 +23,7 @@ def open_recording(
     entries = entries_of(path) if path.is_dir() else {path.name.lower(): path}
     if files := [each for name, each in entries.items() if name.endswith(BAG_SUFFIXES)]:
         try:
-            from rgbt_tracking.recordings.bag import Bag
+            from rgbt_tracking.recordings.bags.bag import Bag
         except ModuleNotFoundError as error:
             raise InputError(f"reading a bag needs {error.name}: pip install rosbags") from None
         return Bag(path, files, thermal, selection)

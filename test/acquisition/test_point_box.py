@@ -6,7 +6,7 @@ from clicking import click_overlap
 from rgbt_tracking.acquisition.point_box import box_around
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.rig.registration import Registration, RegistrationSettings

@@ -15,7 +15,7 @@ from rgbt_tracking.box import overlap
 from rgbt_tracking.cli.track import parse_box
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import compare, score
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ VISION = {
 @pytest.fixture
 def types():
     types, typesys = recorded.message_types(), pytest.importorskip("rosbags.typesys")
-    from rgbt_tracking.recordings.own_types import register_own_types
+    from rgbt_tracking.recordings.bags.own_types import register_own_types
 
     register_own_types(types)
     for name, text in VISION.items():

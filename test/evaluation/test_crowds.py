@@ -9,7 +9,7 @@ from rgbt_tracking.evaluation import playback
 from rgbt_tracking.evaluation.dataset import find_clips
 from rgbt_tracking.evaluation.protocol import episodes_of
 from rgbt_tracking.evaluation.runs import plan_runs
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.tracking.tracker import MultiTracker
 
 

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import compare, score
-from rgbt_tracking.recordings import layouts
+from rgbt_tracking.recordings.clips import layouts
 
 HERE, HALF, AWAY = [10, 10, 30, 10], [20, 10, 30, 10], [110, 10, 30, 10]
 ABSENT, UNLABELLED = [0] * 4, [np.nan] * 4

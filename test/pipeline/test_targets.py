@@ -10,7 +10,7 @@ from pipelines import both, fed, pipeline_with
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.request import Origin, StartRequest
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State

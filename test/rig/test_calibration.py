@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.fit import misses

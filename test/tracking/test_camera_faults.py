@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rgbt_tracking import Box, Camera, MultiTracker, Pair, State
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.tracking.track import Health
 from stage import RATE, Figure, Stage, both_algorithms, follow, holds, walk
 

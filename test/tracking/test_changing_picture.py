@@ -8,7 +8,7 @@ from rgbt_tracking import Box, Camera, MultiTracker, Pair, State, Tracker, Track
 from rgbt_tracking.box import overlap
 from rgbt_tracking.pipeline.locator import Locator
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from stage import BLUE, RATE, Figure, Stage, both_algorithms, follow, holds, walk, wrongly_tracking
 
 SIZE = 640, 480

@@ -8,7 +8,7 @@ import pytest
 
 from rgbt_tracking import Box, MultiTracker, Pair, State, Tracker, TrackerSettings
 from rgbt_tracking.box import overlap
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from stage import (
     BLUE,
     GREEN,

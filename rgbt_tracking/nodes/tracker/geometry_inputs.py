@@ -15,7 +15,7 @@ from rgbt_tracking.nodes.image_input import ImageInput
 from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.qos import BEST_EFFORT, LATCHED, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
-from rgbt_tracking.recordings.topics import info_topics
+from rgbt_tracking.recordings.bags.topics import info_topics
 from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera

@@ -15,7 +15,7 @@ from rgbt_tracking.nodes.tracker.markers import markers
 from rgbt_tracking.nodes.tracker.world_outputs import WorldOutputs
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.recordings.track_messages import track_array
+from rgbt_tracking.pipeline.track_messages import track_array
 
 
 class Outputs:

@@ -9,8 +9,8 @@ from typing import Any
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.recordings.output import named_write_errors, whole_file
-from rgbt_tracking.recordings.track_messages import TRACK_ARRAY, track_array
+from rgbt_tracking.pipeline.track_messages import TRACK_ARRAY, track_array
+from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def bag_writer(path: Path) -> Iterator[Callable[[Report, float], None]]:
         from rosbags.rosbag2 import StoragePlugin, Writer
         from rosbags.typesys import Stores, get_typestore
 
-        from rgbt_tracking.recordings.own_types import register_own_types
+        from rgbt_tracking.recordings.bags.own_types import register_own_types
     except ModuleNotFoundError as error:
         raise InputError(f"writing a bag needs {error.name}: pip install rosbags") from None
     if path.suffix != ".mcap":

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from rgbt_tracking.recordings.clip import Clip
+from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
 

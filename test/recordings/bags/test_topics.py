@@ -3,8 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.bags.topics import (
+    camera_topics,
+    depth_topic,
+    fix_topic,
+    transform_topics,
+)
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.recordings.topics import camera_topics, depth_topic, fix_topic, transform_topics
 from rgbt_tracking.rig.pair import Camera
 
 

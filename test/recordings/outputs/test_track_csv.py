@@ -1,6 +1,6 @@
 from pipelines import both, fed, pipeline_with
 from recorded import read_csv
-from rgbt_tracking.recordings.track_csv import csv_writer
+from rgbt_tracking.recordings.outputs.track_csv import csv_writer
 from rigs import gliding
 
 

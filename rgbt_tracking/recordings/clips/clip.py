@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.detections_file import read_detections
-from rgbt_tracking.recordings.footage import Footage, FrameFolder, image_files, open_footage
-from rgbt_tracking.recordings.labels import Boxes, read_boxes
-from rgbt_tracking.recordings.layouts import CLIP, Layout, camera_path, entries_of, layout_of
+from rgbt_tracking.recordings.clips.detections_file import read_detections
+from rgbt_tracking.recordings.clips.footage import Footage, FrameFolder, image_files, open_footage
+from rgbt_tracking.recordings.clips.labels import Boxes, read_boxes
+from rgbt_tracking.recordings.clips.layouts import CLIP, Layout, camera_path, entries_of, layout_of
 from rgbt_tracking.recordings.recording import Detected, Event, Recording, Selection
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame

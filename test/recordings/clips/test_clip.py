@@ -4,9 +4,9 @@ import pytest
 
 from recorded import moment, write_folders, write_video
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings import footage as footage_module
-from rgbt_tracking.recordings.clip import Clip
-from rgbt_tracking.recordings.layouts import in_natural_order, layout_of
+from rgbt_tracking.recordings.clips import footage as footage_module
+from rgbt_tracking.recordings.clips.clip import Clip
+from rgbt_tracking.recordings.clips.layouts import in_natural_order, layout_of
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.labels import labelled, present, read_boxes
+from rgbt_tracking.recordings.clips.labels import labelled, present, read_boxes
 
 
 @pytest.fixture

@@ -17,7 +17,15 @@ from rgbt_tracking.acquisition.detections import (
 )
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
-from rgbt_tracking.recordings.bag_file import BagFile, Unpacker
+from rgbt_tracking.recordings.bags.storage import BagFile, Unpacker
+from rgbt_tracking.recordings.bags.topics import (
+    camera_topics,
+    depth_topic,
+    fix_topic,
+    info_topics,
+    named_topic,
+    transform_topics,
+)
 from rgbt_tracking.recordings.recording import (
     Depth,
     Detected,
@@ -27,14 +35,6 @@ from rgbt_tracking.recordings.recording import (
     Recording,
     Selection,
     Transforms,
-)
-from rgbt_tracking.recordings.topics import (
-    camera_topics,
-    depth_topic,
-    fix_topic,
-    info_topics,
-    named_topic,
-    transform_topics,
 )
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.encodings import raw_pixels

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rgbt_tracking.pipeline.report import Report
-from rgbt_tracking.recordings.output import named_write_errors, whole_file
+from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
 from rgbt_tracking.tracking.tracker import MultiTracker
 
 

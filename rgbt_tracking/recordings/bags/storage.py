@@ -19,8 +19,8 @@ from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.bag_salvage import salvage_reader
-from rgbt_tracking.recordings.own_types import register_own_types
+from rgbt_tracking.recordings.bags.own_types import register_own_types
+from rgbt_tracking.recordings.bags.salvage import salvage_reader
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -11,7 +11,7 @@ import cv2
 
 from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.output import whole_file
+from rgbt_tracking.recordings.outputs.files import whole_file
 from rgbt_tracking.rig.pair import Image, Size
 
 

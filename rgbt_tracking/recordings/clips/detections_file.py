@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.labels import BOX_HEADERS, read_rows
+from rgbt_tracking.recordings.clips.labels import BOX_HEADERS, read_rows
 
 Detections = NDArray[np.float64]  # rows of x, y, width, height and score
 

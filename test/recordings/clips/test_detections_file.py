@@ -1,7 +1,7 @@
 import pytest
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.detections_file import read_detections
+from rgbt_tracking.recordings.clips.detections_file import read_detections
 
 ROWS = "2,5,6,7,8,1\n0,-1.5,2,3,4,0.5\n2,1,2,3,4,0.25\n"
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.limits import check_frame_size
-from rgbt_tracking.recordings.layouts import IMAGE_SUFFIXES, UNCOMPRESSED_SUFFIXES, entries_of
+from rgbt_tracking.recordings.clips.layouts import IMAGE_SUFFIXES, UNCOMPRESSED_SUFFIXES, entries_of
 from rgbt_tracking.rig.compressed import decompress
 from rgbt_tracking.rig.pair import Image, size_of
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rgbt_tracking.pipeline.report import Placement, Report
-from rgbt_tracking.recordings.output import named_write_errors, whole_file
-from rgbt_tracking.recordings.track_messages import measurements
+from rgbt_tracking.pipeline.track_messages import measurements
+from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
 
 _DECIMALS = 6
 _DEGREE_DECIMALS = 8  # a millimetre

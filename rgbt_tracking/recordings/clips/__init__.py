@@ -1,0 +1,1 @@
+"""Reads videos, folders of frames and their labels."""

@@ -1,0 +1,1 @@
+"""Writes tracks and pictures as files."""
