@@ -6,8 +6,8 @@ BOX x BOX cells. Channel 0 is brightness. A camera with nothing to show gives No
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,14 @@ from numpy.typing import NDArray
 BOX = 16
 
 Floats = NDArray[np.float32]
+Numbers = NDArray[Any]  # the published trackers need double precision
 Window = NDArray[np.uint8]
 Windows = Sequence["Window | None"]
+
+
+def present(windows: Windows) -> dict[int, Window]:
+    """The windows that there are, by camera."""
+    return {camera: window for camera, window in enumerate(windows) if window is not None}
 
 
 class Scores(NamedTuple):
@@ -49,3 +55,29 @@ class Algorithm(Protocol):
 
     def forget(self, camera: int) -> None:
         """Make that camera's next update its first."""
+
+
+class PublishedAlgorithm(Protocol):
+    """A tracker as its paper has it, which needs nothing around it but windows.
+
+    These windows are the camera's plain levels. The box lies in the centre, `size` pixels large,
+    with `margin` more on each side.
+    """
+
+    size: tuple[int, int]  # width, height
+    margin: int
+    confidence: float  # in the last box, from 0 to 1; a half is the paper's own threshold
+    camera_weights: Numbers
+
+    @property
+    def patch_weights(self) -> Floats | None:
+        """How much each part of the box belongs to the target, if the algorithm knows."""
+
+    def search(self, windows: Windows) -> tuple[int, int]:
+        """The best box's shift from the centre, in window pixels across and down."""
+
+    def best_scale(self, windows_at: Callable[[float], Windows]) -> float:
+        """What to multiply the box's size by. `windows_at` cuts the box at any such factor."""
+
+    def learn(self, windows: Windows) -> None:
+        """Learn from windows that have the target in their centre."""

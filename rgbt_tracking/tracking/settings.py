@@ -12,6 +12,9 @@ from rgbt_tracking.settings import Settings, setting
 class TrackingSettings(Settings):
     """What the tracking layer adds to the papers' trackers."""
 
+    published: bool = setting(
+        False, "Run the tracker as its paper has it, with no layer around it: see `paper.yaml`."
+    )
     camera_motion: bool = setting(True, "Move the search with the camera.")
     velocity: bool = setting(True, "Move the search with the target, and favour nearby boxes.")
     camera_weights: str = setting(

@@ -16,6 +16,7 @@ from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.association.weights import load_weights
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
+from rgbt_tracking.tracking.published import PublishedTarget
 from rgbt_tracking.tracking.scene.context import FrameContext, SceneWatch
 from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 from rgbt_tracking.tracking.settings import TrackerSettings
@@ -43,7 +44,7 @@ class MultiTracker:
         self.is_repeat = False  # the last pair only repeated the pictures before it
         load_weights(self.settings.tracking.weights)
         self._scene = SceneWatch(self.registration, self.settings.tracking)
-        self._targets: dict[int, Target] = {}
+        self._targets: dict[int, Target | PublishedTarget] = {}
         self._last_id = 0
 
     @property
@@ -81,12 +82,18 @@ class MultiTracker:
         settings, track_id = self.settings.tracking, track_id or self._last_id + 1
         scene = SceneWatch(self.registration, settings)
         frame = scene.observe(pair)
-        target = Target(track_id, self._new_algorithm(), settings, frame, box, anchor)
-        if not target.learner.model.modalities:
+        target: Target | PublishedTarget
+        if settings.published:
+            target = PublishedTarget(track_id, self.settings, pair, frame, box)
+            is_shown = bool(target.taught_by)
+        else:
+            target = Target(track_id, self._new_algorithm(), settings, frame, box, anchor)
+            is_shown = bool(target.learner.model.modalities)
+        if not is_shown:
             raise InputError("no camera shows that box: it lies outside the thermal image")
-        for next_pair in later:
-            frame = scene.observe(self._admitted(next_pair))
-            target.update(frame)
+        for next_pair in map(self._admitted, later):
+            frame = scene.observe(next_pair)
+            _update(target, next_pair, frame, [])
         self._targets[track_id] = target
         self._last_id = max(self._last_id, track_id)
         if len(self._targets) == 1:
@@ -95,14 +102,15 @@ class MultiTracker:
         return target.track
 
     def update(self, pair: Pair) -> list[Track]:
-        frame = self._scene.observe(self._admitted(pair))
+        pair = self._admitted(pair)
+        frame = self._scene.observe(pair)
         for camera, zoom in zip(Camera, frame.zooms):
             if zoom:
                 self.registration.magnify(camera, zoom.across, zoom.down, zoom.is_new_mode)
         self.is_repeat = frame.is_repeat
         in_sight = [track for track in self.tracks if track.state is State.TRACKING]
         for track_id, target in self._targets.items():
-            target.update(frame, [track for track in in_sight if track.id != track_id])
+            _update(target, pair, frame, [track for track in in_sight if track.id != track_id])
         self._note_health(frame)
         return self.tracks
 
@@ -112,14 +120,19 @@ class MultiTracker:
 
     def patch_weights(self, track_id: int) -> Floats | None:
         """How much each part of the box belongs to the target, from 0 to 1; graph-Struck only."""
-        return self._target(track_id).learner.model.algorithm.patch_weights
+        target = self._target(track_id)
+        if isinstance(target, PublishedTarget):
+            return target.algorithm.patch_weights
+        return target.learner.model.algorithm.patch_weights
 
     def trace(self, track_id: int) -> dict[str, Any]:
         """How the last frame was decided for this target, in types that JSON holds."""
         target = self._target(track_id)
+        if isinstance(target, PublishedTarget):
+            return target.trace()
         return trace_of(target.track, target.belief, target.cameras.viewpoint)
 
-    def _target(self, track_id: int) -> Target:
+    def _target(self, track_id: int) -> Target | PublishedTarget:
         if track_id not in self._targets:
             raise InputError(f"no target has the id {track_id}")
         return self._targets[track_id]
@@ -168,13 +181,23 @@ class MultiTracker:
         health = list(frame.health)
         if frame.misaligned and health[Camera.THERMAL] is Health.OK:
             health[Camera.THERMAL] = Health.MISALIGNED
+        judges = [target for target in self._targets.values() if isinstance(target, Target)]
         for camera in Camera:
-            verdicts = {target.cameras.health[camera] for target in self._targets.values()}
+            verdicts = {target.cameras.health[camera] for target in judges}
             if Health.MISALIGNED in verdicts:
                 health[camera] = Health.MISALIGNED
             elif Health.OK in verdicts and health[camera] is not Health.MISALIGNED:
                 health[camera] = Health.OK
         self.health = health[Camera.COLOR], health[Camera.THERMAL]
+
+
+def _update(
+    target: Target | PublishedTarget, pair: Pair, frame: FrameContext, others: list[Track]
+) -> None:
+    if isinstance(target, PublishedTarget):
+        target.update(pair, frame)
+    else:
+        target.update(frame, others)
 
 
 class Tracker:

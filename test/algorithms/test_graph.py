@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from algorithms.slow_graph_struck import equation_12
 from rgbt_tracking import Box, MultiTracker, Pair, TrackerSettings
 from rgbt_tracking.algorithms.graph_struck import graph
 from rgbt_tracking.algorithms.graph_struck.graph import NODES, SEEDS, PatchGraph
@@ -23,40 +24,6 @@ def onto_simplex(vector):
     return np.maximum(vector - level, 0)
 
 
-def shrink(matrix, amount):
-    columns = [max(1 - amount / (np.linalg.norm(c) + 1e-30), 0) * c for c in matrix.T]
-    return np.array(columns).T
-
-
-def laplacian(A):
-    symmetric = (A + A.T) / 2
-    return np.diag(symmetric.sum(axis=1)) - symmetric
-
-
-def equation_12(X, steps, lam=0.1, gamma=0.1, alpha=15, beta=0.15, delta=11, omega=1, xi=6):
-    n, M, inv, eye = NODES, len(X), np.linalg.inv, np.eye(NODES)
-    Z, P, Q, Y1, Y2 = (np.zeros((M * n, n)) for _ in range(5))
-    E, r, A, s = [np.zeros_like(x) for x in X], np.ones(M), np.zeros((n, n)), np.zeros(n)
-    mu, blocks = graph.FIRST_PENALTY, [slice(m * n, (m + 1) * n) for m in range(M)]
-    for _ in range(steps):
-        for m, b in enumerate(blocks):
-            pull = (mu * (P[b] + Q[b]) - Y1[b] - Y2[b]) / r[m] ** 2
-            Z[b] = inv(X[m].T @ X[m] + 2 * mu * eye / r[m] ** 2) @ (X[m].T @ (X[m] - E[m]) + pull)
-        P = (mu * Z + Y1) @ inv(4 * delta * laplacian(A) + mu * eye)
-        Q = shrink(Z + Y2 / mu, gamma / mu)
-        E = [shrink(X[m] - X[m] @ Z[b], lam / r[m] ** 2) for m, b in enumerate(blocks)]
-        errors = np.array([np.sum((X[m] - X[m] @ Z[b] - E[m]) ** 2) for m, b in enumerate(blocks)])
-        r = 2 * errors.mean() / (errors + 2 * errors.mean())
-        A = np.zeros((n, n))
-        for i in range(n):
-            u = (delta * ((P - P[:, [i]]) ** 2).sum(axis=0) + alpha * (s - s[i]) ** 2) / omega
-            nearest = [j for j in np.argsort(u) if j != i][:xi]
-            A[i, nearest] = onto_simplex(-u[nearest])
-        s = inv(2 * alpha * laplacian(A) + beta * eye) @ (beta * SEEDS)
-        Y1, Y2, mu = Y1 + mu * (Z - P), Y2 + mu * (Z - Q), mu * graph.PENALTY_GROWTH
-    return Z, P, Q, E, r, A, s
-
-
 def solver(cameras):
     random = np.random.default_rng(cameras)
     X = [random.dirichlet(np.ones(d) / 3, NODES).T ** 0.5 for d in (32, 16, 8)[:cameras]]
@@ -68,7 +35,7 @@ def test_the_solver_equals_the_equations(cameras):
     X, fast = solver(cameras)
     for _ in range(3):
         fast.step()
-    Z, P, Q, E, r, A, s = equation_12(X, 3)
+    Z, P, Q, E, r, A, s = equation_12(X, SEEDS, graph.FIRST_PENALTY, graph.PENALTY_GROWTH, 3)
     pairs = [(fast.codes, Z), (fast.smooth_codes, P), (fast.sparse_codes, Q), (fast.affinity, A)]
     pairs += [*zip(fast.noise.values(), E), (list(fast.camera_weights.values()), r)]
     for ours, literal in pairs:
@@ -81,8 +48,7 @@ def test_the_residuals_fall_and_the_affinity_stays_row_stochastic():
     residuals = []
     for _ in range(16):
         fast.step()
-        splits = (fast.smooth_codes, fast.sparse_codes)
-        residuals.append(max(np.linalg.norm(fast.codes - split) for split in splits))
+        residuals.append(fast.residual)
         np.testing.assert_allclose(fast.affinity.sum(axis=1), 1, atol=1e-5)
         assert fast.affinity.min() >= 0
         assert not fast.affinity.diagonal().any()

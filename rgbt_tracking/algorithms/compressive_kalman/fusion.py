@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.interface import Floats
 
 
 def feature_likelihoods(change: Floats, slope: float) -> Floats:
-    """Equation 5, from each standardised feature's change since the last update."""
+    """Equation 5, from rho: each feature's normalised change since the last update."""
     return np.exp(-slope * np.minimum(change * change, 1))
 
 
@@ -26,11 +27,13 @@ class TemporalFilter:
     H is I (x) v_S and the noises are isotropic, so all rows of C_T share one small covariance.
     """
 
-    def __init__(self, cameras: int, settings: CompressiveKalmanSettings) -> None:
+    def __init__(
+        self, cameras: int, settings: CompressiveKalmanSettings, dtype: DTypeLike = np.float32
+    ) -> None:
         self._settings = settings
-        self.coefficients = np.tile(np.eye(settings.features, dtype=np.float32), cameras)
+        self.coefficients = np.tile(np.eye(settings.features, dtype=dtype), cameras)
         size = cameras * settings.features
-        self.covariance = settings.initial_variance * np.eye(size, dtype=np.float32)
+        self.covariance = settings.initial_variance * np.eye(size, dtype=dtype)
 
     def update(self, spatial: Floats, measured: Floats) -> None:
         """Move C_T so that it maps the columns of `spatial` (v_S) to those of `measured` (v_F)."""

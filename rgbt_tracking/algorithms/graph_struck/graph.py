@@ -67,22 +67,36 @@ def _inverse(positive_definite: Floats) -> Floats:
 
 
 class PatchGraph:
-    """The solver for one frame. `patches` holds X, shape (features, NODES), for each camera."""
+    """The solver for one frame. `patches` holds X, shape (features, NODES), for each camera.
 
-    def __init__(self, patches: Mapping[int, Floats], settings: GraphStruckSettings) -> None:
+    It works in the patches' precision. Mu starts at `penalty`, and each step multiplies it.
+    """
+
+    def __init__(
+        self,
+        patches: Mapping[int, Floats],
+        settings: GraphStruckSettings,
+        penalty: float = FIRST_PENALTY,
+        growth: float = PENALTY_GROWTH,
+        seeds: Floats = SEEDS,
+    ) -> None:
         self._patches = patches
         self._settings = settings
-        shape = (len(patches) * NODES, NODES)
-        self.codes = np.zeros(shape, np.float32)  # Z
-        self.smooth_codes = np.zeros(shape, np.float32)  # P
-        self.sparse_codes = np.zeros(shape, np.float32)  # Q
-        self.smooth_dual = np.zeros(shape, np.float32)  # Y1
-        self.sparse_dual = np.zeros(shape, np.float32)  # Y2
+        self._growth = growth
+        shape, dtype = (len(patches) * NODES, NODES), np.result_type(*patches.values())
+        self._identity, self._seeds, self._adjacency = (
+            each.astype(dtype, copy=False) for each in (_IDENTITY, seeds, ADJACENCY)
+        )
+        self.codes: Floats = np.zeros(shape, dtype)  # Z
+        self.smooth_codes = np.zeros(shape, dtype)  # P
+        self.sparse_codes = np.zeros(shape, dtype)  # Q
+        self.smooth_dual = np.zeros(shape, dtype)  # Y1
+        self.sparse_dual: Floats = np.zeros(shape, dtype)  # Y2
         self.noise = {camera: np.zeros_like(data) for camera, data in patches.items()}  # E
         self.camera_weights = dict.fromkeys(patches, 1.0)  # r
-        self.affinity = np.zeros_like(ADJACENCY)  # A
-        self.foreground = np.zeros_like(SEEDS)  # s
-        self.penalty = FIRST_PENALTY  # mu
+        self.affinity = np.zeros_like(self._adjacency)  # A
+        self.foreground = np.zeros_like(self._seeds)  # s
+        self.penalty = penalty  # mu
         self.steps = 0
         self._laplacian = self.affinity
 
@@ -92,23 +106,29 @@ class PatchGraph:
         inner = self.foreground.reshape(SIDE, SIDE)[1:-1, 1:-1]
         return 0.5 + 0.5 * np.tanh(0.5 * self._settings.sigmoid_slope * inner)
 
+    @property
+    def residual(self) -> float:
+        """How far Z still is from P and Q, by the Frobenius norm."""
+        splits = self.smooth_codes, self.sparse_codes
+        return max(float(np.linalg.norm(self.codes - split)) for split in splits)
+
     def step(self) -> None:
         """One iteration of equation 12."""
         settings, penalty = self._settings, self.penalty
         self._fit_codes()
-        smoother = _inverse(4 * settings.locality * self._laplacian + penalty * _IDENTITY)
+        smoother = _inverse(4 * settings.locality * self._laplacian + penalty * self._identity)
         self.smooth_codes = (penalty * self.codes + self.smooth_dual) @ smoother
         self.sparse_codes = shrink_columns(
             self.codes + self.sparse_dual / penalty, settings.sparsity / penalty
         )
-        self.affinity = self._learned_affinity() if settings.learned_affinity else ADJACENCY
+        self.affinity = self._learned_affinity() if settings.learned_affinity else self._adjacency
         self._laplacian = laplacian(self.affinity)
-        system = 2 * settings.smoothness * self._laplacian + settings.seed_fit * _IDENTITY
-        solution = cv2.solve(system, settings.seed_fit * SEEDS, flags=cv2.DECOMP_CHOLESKY)[1]
+        system = 2 * settings.smoothness * self._laplacian + settings.seed_fit * self._identity
+        solution = cv2.solve(system, settings.seed_fit * self._seeds, flags=cv2.DECOMP_CHOLESKY)[1]
         self.foreground = np.ravel(solution)
         self.smooth_dual += penalty * (self.codes - self.smooth_codes)
         self.sparse_dual += penalty * (self.codes - self.sparse_codes)
-        self.penalty *= PENALTY_GROWTH
+        self.penalty *= self._growth
         self.steps += 1
 
     def _fit_codes(self) -> None:

@@ -14,7 +14,7 @@ from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 
 BINS = 8
 GRID = 8  # patches along the box's side
-PATCH_STEP = BOX // GRID  # lattice cells from one patch to the next
+PATCH_STEPS = (BOX // GRID, BOX // GRID)  # lattice cells to the next patch, across and down
 VOTES = 15
 FULL_BIN = (16 * VOTES) ** 0.5  # a feature's largest value
 STRONG_EDGE = 32.0  # grey levels across two pixels
@@ -76,25 +76,30 @@ def feature_gains(features: int) -> Floats:
     return np.where(np.arange(features) < BINS, EDGE_GAIN, 1).astype(np.float32)
 
 
-def patches_at(lattice: Floats, row: int, column: int, ring: int = 0) -> Floats:
+def patches_at(
+    lattice: Floats, row: int, column: int, ring: int = 0, steps: tuple[int, int] = PATCH_STEPS
+) -> Floats:
     """Shape (patches, features): the box at a lattice cell, with `ring` more patches all round."""
-    first, last = -ring * PATCH_STEP, (GRID + ring) * PATCH_STEP
+    (across, down), last = steps, GRID + ring
     block = lattice[
-        row + first : row + last : PATCH_STEP, column + first : column + last : PATCH_STEP
+        row - ring * down : row + last * down : down,
+        column - ring * across : column + last * across : across,
     ]
     return block.reshape(-1, lattice.shape[2])
 
 
-def correlate(lattice: Floats, patch_filters: Floats) -> Floats:
+def correlate(
+    lattice: Floats, patch_filters: Floats, steps: tuple[int, int] = PATCH_STEPS
+) -> Floats:
     """The dot product of every box's patches with `patch_filters`, shape (patches, features)."""
     rows, columns, features = lattice.shape
     responses = patch_filters @ lattice.reshape(-1, features).T
-    reach, item = (GRID - 1) * PATCH_STEP, responses.itemsize
+    (across, down), item = steps, responses.itemsize
     plane, line = rows * columns * item, columns * item
     # Whole lattice rows are summed, as one long run is faster than many short ones.
-    length = (rows - reach) * columns
-    strides = (GRID * plane + PATCH_STEP * line, plane + PATCH_STEP * item, item)
-    shifted = np.ndarray((GRID, GRID, length - reach), np.float32, responses, 0, strides)
-    sums = np.empty(length, np.float32)
+    length, reach = (rows - (GRID - 1) * down) * columns, (GRID - 1) * across
+    strides = (GRID * plane + down * line, plane + across * item, item)
+    shifted = np.ndarray((GRID, GRID, length - reach), responses.dtype, responses, 0, strides)
+    sums = np.empty(length, responses.dtype)
     shifted.sum(axis=(0, 1), out=sums[: length - reach])
     return sums.reshape(-1, columns)[:, : columns - reach]
