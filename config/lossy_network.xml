@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- For images across Wi-Fi: point FASTRTPS_DEFAULT_PROFILES_FILE here on both machines.
-     By default an image travels in 64 kB datagrams, and one lost packet in 45 loses all of one.
-     Here each datagram is one packet, and a missing one is asked for and resent within milliseconds. -->
+<!-- For images across Wi-Fi, on Humble and Jazzy: point FASTRTPS_DEFAULT_PROFILES_FILE here on both
+     machines. By default an image travels in 64 kB datagrams, and one lost packet in 45 loses all
+     of one. Here each datagram is one packet, and a missing one is resent within milliseconds. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor><transport_id>udp</transport_id><type>UDPv4</type>

@@ -1,7 +1,12 @@
-"""Where the shipped files are."""
+"""Where the shipped files are, and what an install by rosdep lacks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from rgbt_tracking.errors import InputError
+
+PIP_ONLY = {"av": "av>=15,<20", "rosbags": "rosbags>=0.11.7,<0.12"}
 _DEEPEST = 5  # folders from a prefix down to its packages: local/lib/python3.10/dist-packages
 
 
@@ -13,3 +18,14 @@ def shipped(name: str) -> Path:
         if (folder / name).exists():
             return folder / name
     raise FileNotFoundError(f"{name} is missing from this install of rgbt_tracking")
+
+
+@contextmanager
+def from_pip(package: str, purpose: str) -> Iterator[None]:
+    """Around the import of a package that apt does not have. It may be missing, or too old."""
+    try:
+        yield
+    except ImportError:
+        # Ubuntu 24.04's pip refuses to install without the variable.
+        command = f"PIP_BREAK_SYSTEM_PACKAGES=1 pip install '{PIP_ONLY[package]}'"
+        raise InputError(f"{purpose} needs {package}, which comes from pip: {command}") from None

@@ -9,7 +9,9 @@ import threading
 from functools import partial
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.process import shrink_shared_memory, tune_process
+from rgbt_tracking.nodes.process import shrink_shared_memory, tune_process, use_shared_memory
+
+_PUBLISH_IMAGES = "tracker_node", "simulator_node"
 
 
 def run(name: str) -> int:
@@ -22,6 +24,8 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     tune_process()
+    if name in _PUBLISH_IMAGES:
+        use_shared_memory()
     shrink_shared_memory()
     from rgbt_tracking.nodes.session import ros_session, spin
 

@@ -19,6 +19,7 @@ from rclpy.parameter import Parameter
 
 from rgbt_tracking.config_file import ROS_OWN, settings_headed
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.nodes.rclpy_private import parameter_overrides
 from rgbt_tracking.settings import Declaration, Settings
 
 S = TypeVar("S", bound=Settings)
@@ -40,7 +41,7 @@ class Parameters(Generic[S]):
     ) -> None:
         self._on_change = on_change
         self._names = {name for name, _, _ in defaults.entries()}
-        given = node._parameter_overrides  # rclpy has no public view of undeclared ones
+        given = parameter_overrides(node)
         self.settings = defaults.updated(self._ours(list(given.values())))
         for name in sorted(given.keys() - self._names):
             if not name.startswith(ROS_OWN):

@@ -11,6 +11,7 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
 from rgbt_tracking.nodes.qos import NEWEST
+from rgbt_tracking.nodes.rclpy_private import take_message
 
 GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
 
@@ -37,6 +38,5 @@ def waiting(subscription: Subscription) -> Iterator[Any]:
 
 def take(subscription: Subscription) -> tuple[Any, dict[str, Any]] | None:
     """The oldest waiting message, and what the middleware says of it."""
-    with subscription.handle:
-        taken = subscription.handle.take_message(subscription.msg_type, False)
+    taken = take_message(subscription)
     return taken and (taken[0], taken[1] if GIVES_MESSAGE_INFO else {})

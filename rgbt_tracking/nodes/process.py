@@ -14,7 +14,12 @@ from typing import Any
 
 from rgbt_tracking.installed import shipped
 
-PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+# Fast DDS 3 has a new name for it, and warns of the old one.
+_PROFILES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+PROFILE = _PROFILES[os.environ.get("ROS_DISTRO", "jazzy") not in ("humble", "iron", "jazzy")]
+# A profile's own transports would override each of these.
+_DDS_VARIABLES = *_PROFILES, "FASTDDS_BUILTIN_TRANSPORTS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"
+_DDS_FILES = "DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml"
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 TRIM_THRESHOLD, MMAP_THRESHOLD = 256 << 20, 32 << 20
 
@@ -30,8 +35,14 @@ def tune_process() -> None:
 
 
 def use_shared_memory() -> None:
-    """Give this process and its children the shipped DDS profile, unless the user has their own."""
-    os.environ.setdefault(PROFILE, str(shipped("config/shared_memory.xml")))
+    """Give this process and its children the shipped DDS profile, unless the user set DDS up."""
+    is_set_up = (
+        os.environ.get("ROS_LOCALHOST_ONLY") == "1"
+        or any(name in os.environ for name in _DDS_VARIABLES)
+        or any(map(os.path.exists, _DDS_FILES))
+    )
+    if not is_set_up:
+        os.environ[PROFILE] = str(shipped("config/shared_memory.xml"))
 
 
 def shrink_shared_memory() -> None:

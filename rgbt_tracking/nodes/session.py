@@ -35,6 +35,8 @@ def ros_session(argv: Sequence[str] = ()) -> Iterator[None]:
             message = re.sub(r",? at \S+:\d+|\s+", " ", str(error)).strip()
             for given, passed in zip(argv, arguments):
                 message = message.replace(passed, given)
+            if "log directory" in message or ".log for writing" in message:
+                message = f"ROS can't write its log ({message}); set ROS_LOG_DIR to a folder it can"
             raise InputError(message) from error
     try:
         yield

@@ -12,6 +12,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.parameters import Parameters
+from rgbt_tracking.nodes.rclpy_private import survive_wrong_transitions
 from rgbt_tracking.nodes.tracker.candidate_input import CandidateInput
 from rgbt_tracking.nodes.tracker.crash_note import CrashNote
 from rgbt_tracking.nodes.tracker.diagnostics import Diagnostics
@@ -49,7 +50,7 @@ class TrackerNode(LifecycleNode):
         self._watched = 0.0
         self._watch_timer = steady_timer(self, WATCH_SECONDS, self._watch)
         steady_timer(self, DIAGNOSTICS_SECONDS, self._diagnose)
-        self._survive_wrong_transitions()
+        survive_wrong_transitions(self, self._refuse_transition)
         if settings.autostart:
             self._open()  # outside a transition, so that a refusal ends the process
             self.trigger_configure()
@@ -136,16 +137,5 @@ class TrackerNode(LifecycleNode):
         else:
             self._diagnostics.publish_idle()
 
-    def _survive_wrong_transitions(self) -> None:
-        """rclpy lets a request such as `configure`, sent to an active node, end the process."""
-        change_state = self._service_change_state.callback
-
-        def guarded(request: Any, response: Any) -> Any:
-            try:
-                return change_state(request, response)
-            except RuntimeError:
-                state = self._state_machine.current_state[1]
-                self.get_logger().warning(f"That transition is not possible while {state}")
-                return response
-
-        self._service_change_state.callback = guarded
+    def _refuse_transition(self, state: str) -> None:
+        self.get_logger().warning(f"That transition is not possible while {state}")

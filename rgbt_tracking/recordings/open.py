@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.installed import from_pip
 from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.clips.layouts import BAG_SUFFIXES, IMAGE_SUFFIXES, entries_of
 from rgbt_tracking.recordings.recording import Recording, Selection
@@ -22,10 +23,8 @@ def open_recording(
         path = path.parent
     entries = entries_of(path) if path.is_dir() else {path.name.lower(): path}
     if files := [each for name, each in entries.items() if name.endswith(BAG_SUFFIXES)]:
-        try:
+        with from_pip("rosbags", "reading a bag"):
             from rgbt_tracking.recordings.bags.bag import Bag
-        except ModuleNotFoundError as error:
-            raise InputError(f"reading a bag needs {error.name}: pip install rosbags") from None
         return Bag(path, files, thermal, selection)
     if any(
         (selection.color_topic, selection.thermal_topic, selection.depth_topic, selection.fix_topic)

@@ -18,7 +18,6 @@ from rgbt_tracking.installed import shipped
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.messages import camera_info, header
-from rgbt_tracking.nodes.process import MMAP_THRESHOLD, TRIM_THRESHOLD
 from rgbt_tracking.rig.pair import Camera
 
 FOLDER = shipped("launch/tracker.launch.xml").parent
@@ -44,13 +43,13 @@ def resolved(text, arguments):
 
 def nodes_of(name, **given):
     """Each node's executable and ROS arguments. As in launch, an include shares the arguments."""
-    for each in ElementTree.parse(FOLDER / name).getroot():
+    for each in ElementTree.parse(FOLDER / name).iterfind("group/*"):
         if each.tag == "arg":
             given.setdefault(each.get("name"), each.get("default"))
         elif each.tag == "include":
             given |= {arg.get("name"): arg.get("value") for arg in each}
             yield from nodes_of(Path(each.get("file")).name, **given)
-        elif each.tag == "node":
+        elif each.tag == "node" and each.get("if") is None:
             arguments = []
             for param in each.iterfind("param[@from]"):
                 arguments += ["--params-file", resolved(param.get("from"), given)]
@@ -103,11 +102,35 @@ def test_parameter_files_add_up(graph, tracker_of, tmp_path):
     assert (values[0].double_value, values[1].double_value, values[2].bool_value) == (1.7, 50, True)
 
 
-def test_gives_drivers_the_nodes_own_malloc_settings():
-    settings = ElementTree.parse(FOLDER / "tracker.launch.xml").iterfind("set_env")
-    values = {each.get("name"): each.get("value") for each in settings}
-    assert int(values["MALLOC_MMAP_THRESHOLD_"]) == MMAP_THRESHOLD
-    assert int(values["MALLOC_TRIM_THRESHOLD_"]) == TRIM_THRESHOLD
+@pytest.mark.parametrize("name", FILES)
+def test_nothing_reaches_the_files_that_are_included_later(name):
+    (group,) = ElementTree.parse(FOLDER / name).getroot()
+    assert group.tag == "group" and not group.attrib and group.find(".//set_env") is None
+    defaults = {each.get("name"): each.get("default") for each in group.iterfind("arg")}
+    assert defaults["namespace"] == ""  # `/` would defeat a pushed one
+    # An included file's arguments end with its own group.
+    assert set(re.findall(r"\$\(var (\w+)\)", (FOLDER / name).read_text())) <= defaults.keys()
+
+
+@needs_ros2
+def test_a_pushed_namespace_holds_and_later_files_keep_their_own(graph, tmp_path):
+    (path := tmp_path / "robot.launch.xml").write_text(
+        f"""<launch>
+          <push-ros-namespace namespace="{graph.namespace}"/>
+          <include file="{FOLDER}/gimbal.launch.xml"/>
+          <arg name="namespace" default="mavros"/>
+          <arg name="config" default="theirs"/>
+          <executable cmd="echo later: $(var namespace) $(var config)" output="screen"/>
+        </launch>"""
+    )
+    process = graph.run(["ros2", "launch", path], start_new_session=True)
+    try:
+        wait_for(lambda: "later: mavros theirs" in process.output())
+        for name in ("tracker_node", "gimbal_node"):
+            assert graph.call(ListParameters, f"{name}/list_parameters").result.names
+    finally:
+        os.killpg(process.pid, signal.SIGINT)
+        process.wait(20)
 
 
 @pytest.fixture
@@ -133,7 +156,7 @@ def test_live_cameras(graph, launch, name):
     process = launch(name)
     assert Rig(graph, process).show(3).image_width == 320
     root = ElementTree.parse(FOLDER / name)
-    for node in root.iterfind("node[@pkg='rgbt_tracking']"):
+    for node in root.iterfind(".//node[@pkg='rgbt_tracking']"):
         if node.get("if") is None:
             running = node.get("name", node.get("exec")), graph.namespace
             wait_for(lambda n=running: n in graph.node.get_node_names_and_namespaces(), running)
@@ -159,7 +182,7 @@ def test_bag(graph, launch, tmp_path):
 @pytest.mark.parametrize("name", FILES)
 def test_every_parameter_file_is_checked_first(name):
     root = ElementTree.parse(FOLDER / name)
-    checked = "".join(each.get("value") for each in root.iterfind("let[@name='files_exist']"))
+    checked = "".join(each.get("value") for each in root.iterfind(".//let[@name='files_exist']"))
     assert all(each.get("from") in checked for each in root.iterfind(".//param[@from]"))
 
 

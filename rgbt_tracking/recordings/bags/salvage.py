@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sqlite3
 import struct
 from collections import Counter
@@ -9,24 +11,26 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from rosbags.rosbag2.storage_mcap import McapReader
 
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
 _MCAP_RECORD = struct.Struct("<BQ")  # opcode, length
+_MCAP_FOOTER = _MCAP_RECORD.pack(2, 20) + bytes(20) + _MCAP_MAGIC  # it points to no summary
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SQLITE_HEADER = struct.Struct(">16xH10xI")  # page size, page count
 
 
-def salvage_reader(path: Path) -> CutMcapReader | CutSqliteReader | None:
+def salvage_reader(path: Path) -> McapReader | CutSqliteReader | None:
     """None for a file that is not cut short."""
     size = path.stat().st_size
     with path.open("rb") as file:
         start = file.read(_SQLITE_HEADER.size)
         if start.startswith(_MCAP_MAGIC):
             file.seek(size - len(_MCAP_MAGIC))
-            return None if file.read() == _MCAP_MAGIC else CutMcapReader(path)
+            is_whole = file.read() == _MCAP_MAGIC
+            return None if is_whole else AnyMcapReader(cast(Any, _ClosedMcap(path)))
     if start.startswith(_SQLITE_MAGIC) and len(start) == _SQLITE_HEADER.size:
         page_size, pages = _SQLITE_HEADER.unpack(start)
         if size < pages * (2**16 if page_size == 1 else page_size):
@@ -34,30 +38,61 @@ def salvage_reader(path: Path) -> CutMcapReader | CutSqliteReader | None:
     return None
 
 
-class CutMcapReader(McapReader):
-    """Does without the closing index, and stops at the last whole record."""
+class AnyMcapReader(McapReader):
+    """Takes a file without an index in the order written, which is nearly the order received."""
 
-    def _open(self) -> None:
-        assert self.bio
-        size = self.bio.seek(0, 2)
-        self.data_start = self.data_end = previous = len(_MCAP_MAGIC)
-        while self.bio.seek(self.data_end) + _MCAP_RECORD.size <= size:
-            opcode, length = _MCAP_RECORD.unpack(self.bio.read(_MCAP_RECORD.size))
-            end = self.data_end + _MCAP_RECORD.size + length
-            if not opcode:  # the rest is zeros, which may begin in the record before
-                self.data_end = previous
-            if not opcode or end > size:
-                break
-            previous, self.data_end = self.data_end, end
-        self.meta_scan()
-        assert self.statistics
-        counts = self.statistics.channel_message_counts
-        self.connections = [c._replace(msgcount=counts.get(c.id, 0)) for c in self.connections]
-        self.metadata = self.metadata._replace(
-            start_time=self.statistics.start_time, end_time=self.statistics.end_time
-        )
+    def messages(self, *arguments: Any, **options: Any) -> Any:
+        return (super().messages if self.chunks else self.messages_scan)(*arguments, **options)
 
-    messages = McapReader.messages_scan  # in the order written, which is the order received
+
+class _ClosedMcap(io.RawIOBase):
+    """A cut MCAP file as it would be had it been closed, with no index, at its last whole record.
+
+    It also serves as its own path, as rosbags takes anything that has an `open`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb", buffering=0)
+        self._end, self._position = _whole_length(self._file), 0
+
+    def open(self, _: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (0, self._position, self._end + len(_MCAP_FOOTER))[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        left = self._end - self._position
+        if left > 0:
+            data = os.pread(self._file.fileno(), min(len(buffer), left), self._position)
+        else:
+            data = _MCAP_FOOTER[-left:][: len(buffer)]
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+
+def _whole_length(file: io.FileIO) -> int:
+    size = file.seek(0, 2)
+    length = previous = len(_MCAP_MAGIC)
+    while file.seek(length) + _MCAP_RECORD.size <= size:
+        opcode, content = _MCAP_RECORD.unpack(file.read(_MCAP_RECORD.size))
+        if not opcode:  # the rest is zeros, which may begin in the record before
+            return previous
+        if (end := length + _MCAP_RECORD.size + content) > size:
+            break
+        previous, length = length, end
+    return length
 
 
 class CutSqliteReader:

@@ -14,13 +14,12 @@ from types import SimpleNamespace
 from typing import Any
 
 from rosbags import rosbag1
-from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.bags.own_types import register_own_types
-from rgbt_tracking.recordings.bags.salvage import salvage_reader
+from rgbt_tracking.recordings.bags.salvage import AnyMcapReader, salvage_reader
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -128,7 +127,7 @@ class BagFile:
             )
         salvage = salvage_reader(path)
         self.cut_short = salvage is not None
-        return salvage or (Sqlite3Reader if path.suffix.lower() == ".db3" else McapReader)(path)
+        return salvage or (Sqlite3Reader if path.suffix.lower() == ".db3" else AnyMcapReader)(path)
 
     def _repair(self) -> str:
         name = shlex.quote(str(self.path).removesuffix(".zstd"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.installed import from_pip
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.track_messages import TRACK_ARRAY, track_array
 from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
@@ -16,13 +17,11 @@ from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_fil
 @contextmanager
 def bag_writer(path: Path) -> Iterator[Callable[[Report, float], None]]:
     """A function that adds a report to `/tracks`, as received at the given time."""
-    try:
+    with from_pip("rosbags", "writing a bag"):
         from rosbags.rosbag2 import StoragePlugin, Writer
         from rosbags.typesys import Stores, get_typestore
 
         from rgbt_tracking.recordings.bags.own_types import register_own_types
-    except ModuleNotFoundError as error:
-        raise InputError(f"writing a bag needs {error.name}: pip install rosbags") from None
     if path.suffix != ".mcap":
         raise InputError(f"{path}: bags are written as MCAP, so end the name in .mcap")
     types = get_typestore(Stores.ROS2_HUMBLE)
