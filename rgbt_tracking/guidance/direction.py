@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from rgbt_tracking.guidance.joints import wrapped
 
 DELAYS = np.arange(-3, 7) / 20  # s by which a stamp may trail the exposure
+AS_STAMPED = DELAYS.tolist().index(0)
 TRIAL_TRAVEL = 0.1  # rad; how far an axis may go before the images have confirmed it
 TRIAL_GAIN = 10.0  # 1/s; how it slows toward the end of that travel
 TRIAL_WAIT = 0.5  # s at that end, after which the images have had their say
@@ -65,6 +66,8 @@ class DirectionTrial:
             sightings.popleft()
         if len(sightings) < FEWEST_SIGHTINGS or (self.passed and abs(error) < SUSPECT):
             return
+        if self._arrived is None and not (self._wrong_since or self._has_turned()):
+            return  # there is nothing to judge, which for a tilt may go on for minutes
         stamps, errors, turns = (np.array(column) for column in zip(*sightings))
         turns = np.unwrap(turns, axis=0)
         firsts = np.minimum(stamps.searchsorted(stamp - WINDOWS), len(stamps) - FEWEST_SIGHTINGS)
@@ -104,6 +107,10 @@ class DirectionTrial:
         up, down = (max(TRIAL_GAIN * (TRIAL_TRAVEL - way * travel), 0.0) for way in (1, -1))
         self._commanded = min(max(rate, -down), up), stamp
         return self._commanded[0]
+
+    def _has_turned(self) -> bool:
+        angles = [each[0] for _, _, each in self._sightings]
+        return bool(max(angles) - min(angles) >= LEAST_TRAVEL)
 
 
 def _log_odds(

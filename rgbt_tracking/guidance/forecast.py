@@ -1,17 +1,18 @@
-"""The pan and tilt at which the target will be: in the world with TF, and else on the base."""
+"""Where to aim at the target: in the world if the base is known, else on it."""
 
 from __future__ import annotations
+
+import math
 
 import numpy as np
 
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import JointHistory
-from rgbt_tracking.guidance.mount import Mount, directions_of, in_world, on_base
+from rgbt_tracking.guidance.mount import Base, directions_of, in_world, on_base
 from rgbt_tracking.guidance.sight_line import DELAYS, SightLine, aim_at
 from rgbt_tracking.guidance.trail import Trail
 from rgbt_tracking.world.pose import Array
-from rgbt_tracking.world.transforms import TransformBuffer
 
 INSTANT = 0.01  # s over which an aim's rate is taken
 
@@ -19,8 +20,8 @@ INSTANT = 0.01  # s over which an aim's rate is taken
 class Forecast:
     """Times are the joints'."""
 
-    def __init__(self, transforms: TransformBuffer) -> None:
-        self.mount, self.line = Mount(transforms), SightLine()
+    def __init__(self, mount: Base) -> None:
+        self.mount, self.line = mount, SightLine()
         self._trail = Trail()
 
     @property
@@ -49,7 +50,7 @@ class Forecast:
         agility: float,
     ) -> None:
         exposures = taken - DELAYS
-        aims = np.array([aim_at(bearing, joints.at(each)) for each in exposures.tolist()])
+        aims = aim_at(bearing, joints.at(exposures))
         if self.mount.is_known:
             poses = self.mount.at(exposures)
             aims, best = in_world(aims, poses), self.line.likeliest
@@ -66,5 +67,5 @@ class Forecast:
             directions = self._trail.directions(stamps, poses[:, :, 3])
         else:
             directions = directions_of(np.array([self.line.at(each)[0] for each in stamps]))
-        aims = np.unwrap(on_base(directions, poses), axis=0)
-        return aims[0], (aims[2] - aims[1]) / INSTANT
+        aims = on_base(directions, poses)
+        return aims[0], ((aims[2] - aims[1] + math.pi) % math.tau - math.pi) / INSTANT

@@ -2,21 +2,21 @@
 
 A bearing is old when it arrives. Adding the gimbal's angles of that moment takes the camera's
 delay out of the loop: what is left is to predict the target, and to servo on fresh joint angles.
-With TF the prediction is made in the world, so the base's turns are answered before they show.
+Where the base's pose is known, the prediction is made in the world, so the base's turns are
+answered before they show.
 """
 
 from __future__ import annotations
 
 import math
-
-import numpy as np
+from typing import NamedTuple
 
 from rgbt_tracking.guidance.bearing import Bearing
-from rgbt_tracking.guidance.direction import DELAYS, DirectionTrial, Fault
+from rgbt_tracking.guidance.direction import AS_STAMPED, DELAYS, DirectionTrial, Fault
 from rgbt_tracking.guidance.forecast import Forecast
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, JointHistory, wrapped
-from rgbt_tracking.guidance.mount import Mount
+from rgbt_tracking.guidance.mount import Base, Mount
 from rgbt_tracking.guidance.sight_line import aim_at
 from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.tracking.track import State
@@ -26,27 +26,51 @@ STILL = (0.0, 0.0)
 MAX_AGE, MAX_AHEAD = 1.0, 0.1  # s between a track's stamp and the joints' clock
 LIMIT_GAIN = 3.0  # 1/s; gentle enough for a sluggish gimbal not to overshoot a limit
 TURNING_SPAN = 0.1  # s over which a joint's own rate is measured
-_FAULTS = {
-    Fault.REVERSED: "turning the {axis} joint made the error grow; set {axis}.reversed to {other}",
-    Fault.DISOBEYS: "the {axis} joint moved as it was not commanded to; check {axis}.joint, and "
-    "that the controller takes pan, then tilt, in the directions of joint_states",
-    Fault.NO_EFFECT: "turning the {axis} joint did not move the target in the picture; "
-    "check {axis}.joint",
-}
+
+
+class Wording(NamedTuple):
+    """What to tell the user, in the terms of the gimbal's interface."""
+
+    angles: str
+    no_angles: str
+    faults: dict[Fault, str]
+
+
+JOINTS = Wording(
+    "joint_states",
+    "no joint_states name both joints: see pan.joint and tilt.joint",
+    {
+        Fault.REVERSED: "turning the {axis} joint made the error grow; "
+        "set {axis}.reversed to {other}",
+        Fault.DISOBEYS: "the {axis} joint moved as it was not commanded to; check {axis}.joint, "
+        "and that the controller takes pan, then tilt, in the directions of joint_states",
+        Fault.NO_EFFECT: "turning the {axis} joint did not move the target in the picture; "
+        "check {axis}.joint",
+    },
+)
 
 
 class GimbalController:
-    """`now` is seconds on the node's clock. Stamps are seconds on the senders'; 0 is unstamped."""
+    """`now` is seconds on the node's clock. Stamps are seconds on the senders'; 0 is unstamped.
 
-    def __init__(self, settings: GimbalSettings | None = None) -> None:
+    Without a `base`, it is looked for in `transforms`.
+    """
+
+    def __init__(
+        self,
+        settings: GimbalSettings | None = None,
+        base: Base | None = None,
+        wording: Wording = JOINTS,
+    ) -> None:
         self.settings = settings or GimbalSettings()
+        self._base, self._wording = base, wording
         self.target_id = 0
         self.problem = ""  # why a target in sight is not followed
         self.idle_because = "there is no primary"  # empty while the last command steered
         self.transforms = TransformBuffer()
         self._camera, self._is_healthy = "", False
         self._joints = JointHistory()
-        self._forecast = Forecast(self.transforms)
+        self._forecast = self._new_forecast()
         self._sightings = Sightings()
         self._trials = (DirectionTrial(), DirectionTrial())
         self._state = State.LOST
@@ -58,16 +82,17 @@ class GimbalController:
         axes = self.settings.pan, self.settings.tilt
         for name, axis, trial in zip(("pan", "tilt"), axes, self._trials):
             if trial.fault:
-                return _FAULTS[trial.fault].format(axis=name, other=str(not axis.reversed).lower())
+                other = str(not axis.reversed).lower()
+                return self._wording.faults[trial.fault].format(axis=name, other=other)
         return ""
 
     @property
-    def mount(self) -> Mount:
+    def mount(self) -> Base:
         return self._forecast.mount
 
     def configure(self, settings: GimbalSettings) -> None:
         if _wiring(settings) != _wiring(self.settings):
-            self._joints, self._forecast = JointHistory(), Forecast(self.transforms)
+            self._joints, self._forecast = JointHistory(), self._new_forecast()
             self._trials = (DirectionTrial(), DirectionTrial())
         self.settings = settings
 
@@ -91,7 +116,7 @@ class GimbalController:
         if target_id != self.target_id:
             self._sightings = Sightings()
             if self.fault:
-                self._forecast = Forecast(self.transforms)
+                self._forecast = self._new_forecast()
                 self._trials = (DirectionTrial(), DirectionTrial())
         self._follow_mount(now)
         unseen = self._stale(self._seen, now)
@@ -109,28 +134,38 @@ class GimbalController:
                     "the target has no bearing: give the tracker CameraInfo or field_of_view"
                 )
         elif self._stale(self._joints.received, now):
-            self.problem = "no joint_states name both joints: see pan.joint and tilt.joint"
+            self.problem = self._wording.no_angles
         elif bearing and (taken := self._time_taken(stamp, now)) is not None:
             self._sight(taken, bearing, distance, now)
 
     def command(self, now: float) -> Angles:
         """Pan to the left and tilt upward, in rad/s."""
+        rates, joints = self._rates(now), self._joints
+        if joints.received > -math.inf:
+            joints.reckoning.command(joints.stamp_at(now), rates, self.settings.lag)
+        return rates
+
+    def _rates(self, now: float) -> Angles:
         self._follow_mount(now)
         self.idle_because = self._hindrance(now)
         if self.idle_because:
             return STILL
         settings, stamp = self.settings, self._joints.stamp_at(now)
         aims, rates = self._forecast.aims(stamp, settings.lag, self._holds(now))
-        angles, earlier = self._joints.at(stamp), self._joints.at(stamp - TURNING_SPAN)
+        reported = self._joints.stamp_at(self._joints.received)
+        angles, last, earlier = self._joints.at((stamp, reported, reported - TURNING_SPAN)).tolist()
         commands = []
         for i, (axis, trial) in enumerate(zip((settings.pan, settings.tilt), self._trials)):
             rate = _limited(
                 rates[i] + settings.gain * wrapped(aims[i] - angles[i]), angles[i], axis
             )
-            turning = wrapped(angles[i] - earlier[i]) / TURNING_SPAN
+            turning = wrapped(last[i] - earlier[i]) / TURNING_SPAN
             commands.append(trial.limited(rate, angles[i], turning, stamp))
         self.idle_because = self.fault
         return STILL if self.idle_because else (commands[0], commands[1])
+
+    def _new_forecast(self) -> Forecast:
+        return Forecast(self._base or Mount(self.transforms))
 
     def _follow_mount(self, now: float) -> None:
         if not self._stale(self._joints.received, now):
@@ -148,7 +183,7 @@ class GimbalController:
         if self._state == State.LOST:
             return f"target {self.target_id} is lost" if self.target_id else "there is no primary"
         if self._stale(self._joints.received, now):
-            return "joint_states fell silent"
+            return f"{self._wording.angles} fell silent"
         if self._holds(now):
             return ""
         if self._forecast.line.stamp is None or self._stale(self._seen, now):
@@ -180,7 +215,7 @@ class GimbalController:
         if not -MAX_AHEAD <= present - taken <= MAX_AGE:
             self.problem = (
                 f"the stamps disagree: the tracks are {abs(present - taken):.1f} s "
-                f"{'before' if taken < present else 'after'} the joint_states; "
+                f"{'before' if taken < present else 'after'} the {self._wording.angles}; "
                 "if their clocks differ, set use_stamps to false"
             )
             return None
@@ -196,9 +231,9 @@ class GimbalController:
                 self._try_directions(taken, bearing)
 
     def _try_directions(self, taken: float, bearing: Bearing) -> None:
-        angles = np.array([self._joints.at(taken - delay) for delay in DELAYS.tolist()])
-        tilt = self._joints.at(taken)[1]
-        errors = np.subtract(aim_at(bearing, (0.0, tilt)), (0.0, tilt))
+        angles = self._joints.at(taken - DELAYS)
+        tilt = angles[AS_STAMPED, 1]
+        errors = aim_at(bearing, (0.0, tilt)) - (0.0, tilt)
         for trial, error, turns in zip(self._trials, errors.tolist(), angles.T):
             if not trial.passed:
                 trial.observe(taken, error, turns)

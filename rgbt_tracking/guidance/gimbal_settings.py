@@ -1,4 +1,4 @@
-"""Every setting of `gimbal_node` and its watchdog."""
+"""The control law's settings, and all those of `gimbal_node` and its watchdog."""
 
 from __future__ import annotations
 
@@ -7,15 +7,21 @@ from dataclasses import dataclass
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.settings import Settings, setting
 
+LONGEST_LAG = 0.5  # s
+
+
+def agility_setting(default: float) -> float:
+    return setting(
+        default,
+        "How quickly the feed-forward follows the target's turns. Lower is smoother.",
+        unit="rad/s",
+        low=1.0,
+        high=50.0,
+    )
+
 
 @dataclass(frozen=True)
-class AxisSettings(Settings):
-    joint: str = setting(
-        "", "The joint's name. Empty finds a plain one, like `pan` or `gimbal_pitch_joint`."
-    )
-    reversed: bool = setting(
-        False, "The joint counts to the right (pan) or downward (tilt), as do its commands."
-    )
+class AxisLimits(Settings):
     min_angle: float = setting(
         -3.0, "The limit to the right (pan) or downward (tilt).", unit="rad", low=-1e6, high=1e6
     )
@@ -31,22 +37,30 @@ class AxisSettings(Settings):
 
 
 @dataclass(frozen=True)
-class GimbalSettings(Settings):
+class AxisSettings(AxisLimits):
+    joint: str = setting(
+        "", "The joint's name. Empty finds a plain one, like `pan` or `gimbal_pitch_joint`."
+    )
+    reversed: bool = setting(
+        False, "The joint counts to the right (pan) or downward (tilt), as do its commands."
+    )
+
+
+@dataclass(frozen=True)
+class ControlSettings(Settings):
     gain: float = setting(
         7.0, "Commanded rate for each radian of pointing error.", unit="1/s", low=0.1, high=50.0
     )
-    agility: float = setting(
-        15.0,
-        "How quickly the feed-forward follows the target's turns. Lower is smoother.",
-        unit="rad/s",
-        low=1.0,
-        high=50.0,
-    )
+    agility: float = agility_setting(15.0)
     lag: float = setting(
-        0.05, "How long the gimbal takes to reach a commanded rate.", unit="s", low=0.0, high=0.5
+        0.05,
+        "How long the gimbal takes to reach a commanded rate.",
+        unit="s",
+        low=0.0,
+        high=LONGEST_LAG,
     )
     use_stamps: bool = setting(
-        True, "The images and `joint_states` are stamped by one clock. False goes by arrival."
+        True, "The images and the gimbal's angles are stamped by one clock. False goes by arrival."
     )
     camera_delay: float = setting(
         0.0,
@@ -58,11 +72,15 @@ class GimbalSettings(Settings):
     )
     timeout: float = setting(
         0.3,
-        "Stop once the target has gone unseen, or `joint_states` unheard, for this long.",
+        "Stop once the target has gone unseen, or the gimbal's angles unheard, for this long.",
         unit="s",
         low=0.02,
         high=10.0,
     )
+
+
+@dataclass(frozen=True)
+class GimbalSettings(ControlSettings):
     fixed_frame: str = setting(
         "odom", "The TF frame against which the base's rotation is taken out. Empty leaves it in."
     )

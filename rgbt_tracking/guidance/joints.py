@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import bisect
 import math
 import re
-from collections import deque
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
+from rgbt_tracking.guidance.reckoning import Reckoning
 from rgbt_tracking.rig.timing.timeline import Timeline
+from rgbt_tracking.world.pose import Array
 
 Angles = tuple[float, float]  # pan to the left and tilt upward, or their rates
 
 SECONDS_KEPT = 2.0
 MOST_KEPT = 4000
-RATE_SPAN = 0.03  # s over which the newest rate is measured
+SLACK = 0.03  # s by which a stamp may be out of order
 # Any other word may make it an arm's or a head's joint, which is not ours to guess at.
 _PLAIN_NAME = r"((gimbal|camera|ptu|ptz|pan_?tilt)_)*({})(_joint)?"
 
@@ -56,25 +59,24 @@ class JointHistory:
 
     def __init__(self) -> None:
         self.received = -math.inf
+        self.reckoning = Reckoning()
         self._timeline = Timeline()
-        self._stamps: deque[float] = deque(maxlen=MOST_KEPT)
-        self._angles: deque[Angles] = deque(maxlen=MOST_KEPT)
+        self._stamps, self._turns = np.zeros(0), np.zeros(0, complex)  # pan + i tilt, unwrapped
+        self._wraps = (0.0, 0.0)  # what takes the newest turn back to the joints' own count
 
     def add(self, stamp: float, angles: Angles, received: float) -> None:
         self._timeline.follow(round(stamp * 1e9), received)
-        if self._stamps and self.time_of(stamp) <= self._stamps[-1]:
-            if self.time_of(stamp) > self._stamps[-1] - RATE_SPAN:
+        kept = int(self._stamps.searchsorted(self.time_of(stamp) - SECONDS_KEPT))
+        if len(self._stamps) and self.time_of(stamp) <= self._stamps[-1]:
+            if self.time_of(stamp) > self._stamps[-1] - SLACK:
                 return  # a repeat, or out of order
-            self._stamps.clear()
-            self._angles.clear()
-            self._timeline = Timeline()
-        stamp = self.time_of(stamp)
-        self._stamps.append(stamp)
-        self._angles.append(angles)
+            kept, self._timeline = len(self._stamps), Timeline()
+        last = complex(self._turns[-1]) if len(self._turns) else 0j
+        turn = last + complex(wrapped(angles[0] - last.real), wrapped(angles[1] - last.imag))
+        self._wraps = angles[0] - turn.real, angles[1] - turn.imag
+        self._stamps = np.concatenate([self._stamps[kept:][-MOST_KEPT:], [self.time_of(stamp)]])
+        self._turns = np.concatenate([self._turns[kept:][-MOST_KEPT:], [turn]])
         self.received = received
-        while self._stamps[0] < stamp - SECONDS_KEPT:
-            self._stamps.popleft()
-            self._angles.popleft()
 
     @property
     def stepped(self) -> float:
@@ -87,23 +89,18 @@ class JointHistory:
 
     def stamp_at(self, now: float) -> float:
         """What the joints' clock shows at `now` on the receiver's."""
-        return self._stamps[-1] + now - self.received
+        return float(self._stamps[-1]) + now - self.received
 
     def covers(self, stamp: float) -> bool:
-        return stamp >= self._stamps[0] - RATE_SPAN
+        return bool(stamp >= self._stamps[0] - SLACK)
 
-    def at(self, stamp: float) -> Angles:
-        """Interpolated, or carried on at the newest rate."""
-        stamps, last = self._stamps, len(self._stamps) - 1
-        after = min(bisect.bisect_left(stamps, stamp), last)
-        if after == 0:
-            return self._angles[0]
-        before = after - 1
-        if stamp > stamps[last]:
-            before = max(bisect.bisect_right(stamps, stamps[last] - RATE_SPAN) - 1, 0)
-        share = (stamp - stamps[after]) / (stamps[after] - stamps[before])
-        pan, tilt = (
-            new + share * wrapped(new - old)
-            for old, new in zip(self._angles[before], self._angles[after])
-        )
-        return pan, tilt
+    def at(self, stamps: ArrayLike) -> Array:
+        """Pan and tilt for each stamp, or for the one.
+
+        After the newest report the gimbal is taken to obey, since its rate between the last two is
+        out of date. Between reports, what it did besides is interpolated.
+        """
+        known, stamps = self._stamps, np.maximum(stamps, self._stamps[0])
+        besides = np.interp(stamps, known, self._turns - self.reckoning.at(known))
+        turns = self.reckoning.at(stamps) + besides
+        return np.array([turns.real, turns.imag]).T + self._wraps

@@ -3,42 +3,56 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from typing import Protocol
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import SECONDS_KEPT, JointHistory
+from rgbt_tracking.guidance.trend import Trend
 from rgbt_tracking.world.pose import OPTICAL_AXES, Array, Pose
 from rgbt_tracking.world.transforms import TOLERANCE, TransformBuffer, TransformError
 
 MISMATCH = math.radians(5)  # between the camera as TF has it and as the joints do
 DISTRUST = 5.0  # s for which TF goes unused after that
-SAMPLES_KEPT = 200
 TREND = 0.15  # s of samples from which the base is predicted
-FEWEST_FOR_CURVE = 5
+
+
+class Base(Protocol):
+    """A frame with x ahead at a pan of 0, and z up the pan axis. Times are the joints'."""
+
+    problem: str  # why it is not known
+
+    @property
+    def is_known(self) -> bool: ...
+
+    def follow(
+        self, settings: GimbalSettings, camera: str, joints: JointHistory, present: float
+    ) -> None: ...
+
+    def at(self, stamps: Array) -> Array:
+        """Its 3 x 4 pose in the world for each stamp, which may lie a little ahead."""
 
 
 class Mount:
-    """The base's frame has x ahead at a pan of 0, and z up the pan axis. Times are the joints'.
+    """The base, as TF has it.
 
     Unless it is named, it is found where TF shows the camera to ride on the two joints. A gimbal
     that steadies itself has no such chain, and so is not steadied twice.
     """
 
     def __init__(self, transforms: TransformBuffer) -> None:
-        self.problem = ""  # why it is not known
+        self.problem = ""
         self._transforms = transforms
         self._frames = ("", "")
         self._offset: Pose | None = None  # from the frame that was found
         self._mismatched = -math.inf
-        self._stamps: deque[float] = deque(maxlen=SAMPLES_KEPT)
-        self._poses: deque[Array] = deque(maxlen=SAMPLES_KEPT)  # 3 x 4
+        self._poses: Trend | None = None
 
     @property
     def is_known(self) -> bool:
-        return bool(self._stamps)
+        return bool(self._poses)
 
     def follow(
         self, settings: GimbalSettings, camera: str, joints: JointHistory, present: float
@@ -54,17 +68,9 @@ class Mount:
         self._forget()
 
     def at(self, stamps: Array) -> Array:
-        """A 3 x 4 pose for each stamp. Samples lie so close that their numbers may be blended."""
-        known, poses = np.array(self._stamps), np.reshape(self._poses, (-1, 12))
-        known, ahead = known - known[-1], (stamps - known[-1]).clip(max=2 * TOLERANCE)
-        found = np.column_stack([np.interp(ahead, known, column) for column in poses.T])
-        if len(known) > 1:
-            count = max(int((known > -TREND).sum()), 2)
-            # A rocking base changes its rate within the gimbal's lag, so a line would trail it.
-            degree = 2 if count >= FEWEST_FOR_CURVE else 1
-            trend = np.polyfit(known[-count:], poses[-count:], degree)
-            found += np.vander(ahead.clip(min=0), degree + 1)[:, :-1] @ trend[:-1]
-        return found.reshape(-1, 3, 4)
+        """Samples lie so close that their numbers may be blended."""
+        assert self._poses
+        return self._poses.at(stamps).reshape(-1, 3, 4)
 
     def _sample(
         self, settings: GimbalSettings, camera: str, joints: JointHistory, present: float
@@ -80,14 +86,17 @@ class Mount:
         stamp = joints.time_of(stamp_ns / 1e9)
         if present - stamp > TOLERANCE:
             raise TransformError(f"TF from {fixed} to {frame} is stale")
-        if self._stamps and stamp < self._stamps[-1] - SECONDS_KEPT:  # time has jumped back
+        if self._poses and stamp < self._poses.newest - SECONDS_KEPT:  # time has jumped back
             self._forget()
-        if not self._stamps or stamp > self._stamps[-1] + 1e-3:
+        if not self._poses or stamp > self._poses.newest + 1e-3:
             pose = transforms.lookup(fixed, frame, stamp_ns)
             if not settings.mount_frame:
                 pose @= self._checked_offset(frame, camera, joints, present)
-            self._stamps.append(stamp)
-            self._poses.append(np.column_stack([pose.rotation, pose.origin]))
+            row = np.column_stack([pose.rotation, pose.origin]).ravel()
+            if self._poses:
+                self._poses.add(stamp, row)
+            else:
+                self._poses = Trend(TREND, stamp, row)
 
     def _found(self, fixed: str, camera: str) -> str:
         self._transforms.newest_ns(fixed, camera)  # says why, if they are not joined
@@ -118,8 +127,7 @@ class Mount:
         return self._offset
 
     def _forget(self) -> None:
-        self._stamps.clear()
-        self._poses.clear()
+        self._poses = None
 
 
 def in_world(aims: Array, poses: Array) -> Array:
@@ -135,9 +143,9 @@ def on_base(directions: Array, poses: Array) -> Array:
 def directions_of(aims: Array) -> Array:
     """Ahead, left and up."""
     pan, tilt = aims.T
-    return np.stack([np.cos(tilt) * np.cos(pan), np.cos(tilt) * np.sin(pan), np.sin(tilt)], axis=-1)
+    return np.array([np.cos(tilt) * np.cos(pan), np.cos(tilt) * np.sin(pan), np.sin(tilt)]).T
 
 
 def angles_to(directions: Array) -> Array:
     ahead, left, up = directions.T
-    return np.stack([np.arctan2(left, ahead), np.arctan2(up, np.hypot(ahead, left))], axis=-1)
+    return np.array([np.arctan2(left, ahead), np.arctan2(up, np.hypot(ahead, left))]).T

@@ -5,25 +5,25 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from rgbt_tracking.guidance.bearing import Bearing, angles_of
-from rgbt_tracking.guidance.joints import Angles
+from rgbt_tracking.guidance.bearing import Bearing
 
 DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
 DELAY_MEMORY = 10.0  # s
 DELAY_DOUBT = math.radians(10) ** 2  # rad^2 of evidence for each s^2 away from the stamps
+DOUBTS = DELAY_DOUBT * DELAYS**2
 FIRST_SPREAD = np.diag([1.0, 60.0, 200.0]) ** 2  # of angle, rate, acceleration, in units of noise
 SETTLE = 1.0  # s for which a target keeps up an acceleration
 JUMP = math.radians(8)  # a larger surprise is a new box, not a movement
 
 
-def aim_at(bearing: Bearing, gimbal: Angles) -> Angles:
-    """The pan and tilt that centre what a camera at `gimbal` sees at `bearing`."""
-    (x, y, z), (pan, tilt) = bearing.point_at(1.0), gimbal
-    cos, sin = math.cos(tilt), math.sin(tilt)
-    azimuth, elevation = angles_of(x, y * cos - z * sin, y * sin + z * cos)
-    return pan + azimuth, elevation
+def aim_at(bearing: Bearing, gimbal: ArrayLike) -> NDArray[np.float64]:
+    """The pan and tilt that centre what a camera sees at `bearing`, for each of its own."""
+    (right, down, forward), (pan, tilt) = bearing.point_at(1.0), np.transpose(gimbal)
+    cos, sin = np.cos(tilt), np.sin(tilt)
+    ahead, up = down * sin + forward * cos, forward * sin - down * cos
+    return np.array([pan + np.arctan2(-right, ahead), np.arctan2(up, np.hypot(right, ahead))]).T
 
 
 class SightLine:
@@ -39,6 +39,7 @@ class SightLine:
         self._states = np.zeros((len(DELAYS), 3, 2))  # angle, rate, acceleration; pan, tilt
         self._spread = FIRST_SPREAD
         self._surprises = np.zeros(len(DELAYS))
+        self.likeliest = int(DOUBTS.argmin())  # the index of the delay that is believed
 
     @property
     def delay(self) -> float:
@@ -62,21 +63,17 @@ class SightLine:
             self._states[:, 0] += surprise
             return
         jerk = np.array([step**2 / 6, step / 2, 1])
-        spread = motion @ self._spread @ motion.T + np.outer(jerk, jerk) * agility**6 * step / 30
+        spread = motion @ self._spread @ motion.T + jerk[:, None] * jerk * (agility**6 * step / 30)
         gains = spread[0] / (spread[0, 0] + 1)
-        self._spread = spread - np.outer(gains, spread[0])
+        self._spread = spread - gains[:, None] * spread[0]
         self._states += gains[:, None] * surprise[:, None]
         self._surprises = self._surprises * math.exp(-step / DELAY_MEMORY) + squares
+        self.likeliest = int((self._surprises + DOUBTS).argmin())
 
     def at(self, stamp: float) -> NDArray[np.float64]:
         """Angle, rate and acceleration in rows; pan and tilt in columns."""
         assert self.stamp is not None
         return np.asarray(_motion(stamp - self.stamp + self.delay) @ self._states[self.likeliest])
-
-    @property
-    def likeliest(self) -> int:
-        """The index of the delay that is believed."""
-        return int(np.argmin(self._surprises + DELAY_DOUBT * DELAYS**2))
 
 
 def _motion(step: float) -> NDArray[np.float64]:

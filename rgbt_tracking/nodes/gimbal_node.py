@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 
 from geometry_msgs.msg import TwistStamped
 from rclpy.duration import Duration
@@ -11,22 +10,21 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
-from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, gimbal_angles, joint_rates
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import primary_of
+from rgbt_tracking.nodes.messages import bearing_and_range, has_healthy_camera, primary_of
 from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.parameters import Parameters
 from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
+from rgbt_tracking.nodes.steering_log import SteeringLog
 from rgbt_tracking.nodes.transforms import TransformInput
 from rgbt_tracking.rig.frame import stamp_ns_of
 
 COMMANDS = "gimbal_controller/commands"
 RATE = 50  # Hz
 STOP_COMMANDS = 15  # zeros, so that one gets through a lossy link
-WARNING_INTERVAL = 10.0  # s
 DISCOVERY = 3.0  # s in which every publisher of joints, and the clock, has been heard
 MOST_NAMED = 12  # joints
 
@@ -42,11 +40,11 @@ class GimbalNode(Node):
         self._time = NodeClock(self)
         self._transforms = TransformInput(self, self._controller.transforms)
         self._mount_news = ""
-        self._steering_at = self._zeros_left = 0
+        self._zeros_left = 0
         self._commanded = -math.inf
         self._angles: Angles | None = None
         self._other_joints: set[str] = set()
-        self._quiet_until: dict[str, float] = {}
+        self._log = SteeringLog(self)
         self._twist = self.create_publisher(TwistStamped, "gimbal/cmd_vel", RELIABLE)
         self._commands = self.create_publisher(Float64MultiArray, COMMANDS, RELIABLE)
         self.create_subscription(JointState, "joint_states", self._on_joints, BEST_EFFORT)
@@ -75,26 +73,23 @@ class GimbalNode(Node):
             self._tick()
 
     def _on_tracks(self, message: TrackArray) -> None:
-        (state, track), bearing, distance = primary_of(message), None, None
-        if track and track.bearing_valid:
-            bearing = Bearing(track.azimuth, track.elevation)
-            distance = track.range if track.range_valid and 0 < track.range < math.inf else None
-        healths = message.color_health, message.thermal_health
-        self._controller.observe_cameras(message.header.frame_id, TrackArray.HEALTH_OK in healths)
+        state, track = primary_of(message)
+        bearing, distance = bearing_and_range(track)
+        self._controller.observe_cameras(message.header.frame_id, has_healthy_camera(message))
         self._transforms.read()
         stamp, now = stamp_ns_of(message.header.stamp) / 1e9, self._time.now()
         self._controller.observe_target(stamp, message.primary_id, state, bearing, now, distance)
         if problem := self._controller.problem:
-            self._warn(f"Holding still, since {problem}")
+            self._log.warn(f"Holding still, since {problem}")
 
     def _check_inputs(self) -> None:
         if self._other_joints and self._angles is None:
-            self._warn(
+            self._log.warn(
                 "Which joints are the gimbal's? Set pan.joint and tilt.joint: joint_states has "
                 + ", ".join(sorted(self._other_joints))
             )
         if problem := self._time.problem:
-            self._warn(problem)
+            self._log.warn(problem)
         self._log_mount()
 
     def _log_mount(self) -> None:
@@ -107,31 +102,16 @@ class GimbalNode(Node):
             self._mount_news = news
             self.get_logger().info(news)
 
-    def _warn(self, line: str) -> None:
-        kind, now = line.partition(":")[0], time.monotonic()
-        if now > self._quiet_until.get(kind, 0.0):
-            self._quiet_until[kind] = now + WARNING_INTERVAL
-            self.get_logger().warning(line)
-
     def _tick(self) -> None:
         controller, self._commanded = self._controller, self._time.now()
         self._transforms.read()
         rates = controller.command(self._commanded)
-        self._log_change(0 if controller.idle_because else controller.target_id)
-        self._zeros_left = STOP_COMMANDS if self._steering_at else max(self._zeros_left - 1, 0)
+        self._log.follow(controller, controller.idle_because)
+        self._zeros_left = (
+            max(self._zeros_left - 1, 0) if controller.idle_because else STOP_COMMANDS
+        )
         if self._zeros_left:
             self._publish(rates)
-
-    def _log_change(self, steering_at: int) -> None:
-        if steering_at == self._steering_at:
-            return
-        self._steering_at = steering_at
-        if steering_at:
-            self.get_logger().info(f"Steering at target {steering_at}: the primary is in sight")
-        elif self._controller.fault:
-            self.get_logger().error(f"Stopped steering: {self._controller.fault}")
-        else:
-            self.get_logger().info(f"Stopped steering: {self._controller.idle_because}")
 
     def _publish(self, rates: Angles) -> None:
         self._commands.publish(

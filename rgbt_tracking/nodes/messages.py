@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sensor_msgs.msg import CameraInfo, NavSatFix
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
+from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.msg import Box, Candidate, CandidateArray, Track, TrackArray
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.tracking.track import State
@@ -69,14 +71,30 @@ def primary_of(message: TrackArray) -> tuple[State, Track | None]:
     return State.LOST, None
 
 
-def tf_message(transforms: Iterable[Transform]) -> TFMessage:
-    messages = []
-    for parent, child, stamp_ns, translation, quaternion in transforms:
-        message = TransformStamped(header=header(stamp_ns, parent), child_frame_id=child)
-        t, q = message.transform.translation, message.transform.rotation
+def bearing_and_range(track: Track | None) -> tuple[Bearing | None, float | None]:
+    if not (track and track.bearing_valid):
+        return None, None
+    has_range = track.range_valid and 0 < track.range < math.inf
+    return Bearing(track.azimuth, track.elevation), track.range if has_range else None
+
+
+def has_healthy_camera(message: TrackArray) -> bool:
+    return TrackArray.HEALTH_OK in (message.color_health, message.thermal_health)
+
+
+def tf_message(transforms: Collection[Transform], reused: TFMessage | None = None) -> TFMessage:
+    """Filling in a message that was sent before costs a fraction of building one."""
+    message = reused or TFMessage()
+    if len(message.transforms) != len(transforms):
+        message.transforms = [TransformStamped() for _ in transforms]
+    for each, (parent, child, stamp_ns, translation, quaternion) in zip(
+        message.transforms, transforms
+    ):
+        each.header.frame_id, each.child_frame_id = parent, child
+        each.header.stamp.sec, each.header.stamp.nanosec = divmod(stamp_ns, 10**9)
+        t, q = each.transform.translation, each.transform.rotation
         t.x, t.y, t.z, q.x, q.y, q.z, q.w = map(float, (*translation, *quaternion))
-        messages.append(message)
-    return TFMessage(transforms=messages)
+    return message
 
 
 def nav_sat_fix(fix: Fix) -> NavSatFix:

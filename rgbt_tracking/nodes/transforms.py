@@ -37,12 +37,13 @@ class TransformOutput:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._moving = advertise(node, TFMessage, "/tf")
+        self._message = TFMessage()
         self._static: Publisher | None = None
         self._fixed: dict[str, Transform] = {}
 
     def publish(self, transforms: Sequence[Transform], is_static: bool = False) -> None:
         if not is_static:
-            self._moving.publish(tf_message(transforms))
+            self._moving.publish(tf_message(transforms, self._message))
             return
         # A late subscriber gets only the last message, so each holds all that came before.
         self._fixed |= {each.child: each for each in transforms}
