@@ -79,8 +79,7 @@ class LiveNode(contextlib.ExitStack):
         return int(re.search(rf"{name}:\s+(\d+)", text)[1])
 
     def cpu_seconds(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return cpu_seconds(self.process)
 
     def listen(self, kind, topic, callback, **options):
         subscription = self.node.create_subscription(kind, topic, callback, RELIABLE, **options)
@@ -91,6 +90,11 @@ class LiveNode(contextlib.ExitStack):
 
     def _hear_figures(self, message):
         self.figures = {item.key: item.value for item in message.status[0].values}
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def box_of(track):

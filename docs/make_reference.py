@@ -6,6 +6,7 @@ from pathlib import Path
 from rgbt_tracking.acquisition.detections import DetectionSettings
 from rgbt_tracking.guidance.following import FollowSettings
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings, WatchdogSettings
+from rgbt_tracking.mavlink.settings import MavlinkSettings
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -16,6 +17,7 @@ NODES = {
     "gimbal_watchdog_node": WatchdogSettings(),
     "detections_node": DetectionSettings(),
     "follow_node": FollowSettings(),
+    "mavlink_node": MavlinkSettings(),
 }
 
 

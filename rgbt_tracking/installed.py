@@ -6,7 +6,11 @@ from pathlib import Path
 
 from rgbt_tracking.errors import InputError
 
-PIP_ONLY = {"av": "av>=15,<20", "rosbags": "rosbags>=0.11.7,<0.12"}
+PIP_ONLY = {
+    "av": "av>=15,<20",
+    "pymavlink": "pymavlink>=2.4.50,<3",
+    "rosbags": "rosbags>=0.11.7,<0.12",
+}
 _DEEPEST = 5  # folders from a prefix down to its packages: local/lib/python3.10/dist-packages
 
 

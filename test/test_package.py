@@ -47,8 +47,10 @@ def test_package_xml_names_every_import():
 
 
 def test_every_dependency_has_bounds_and_the_advice_has_the_same():
-    listing = re.search(r"^dependencies = (\[.*?^\])", PYPROJECT, re.MULTILINE | re.DOTALL)
-    dependencies = ast.literal_eval(listing[1])
+    lists = re.findall(
+        r"^(?:dependencies|mavlink) = (\[.*?\]$)", PYPROJECT, re.MULTILINE | re.DOTALL
+    )
+    dependencies = [each for listing in lists for each in ast.literal_eval(listing)]
     assert all(re.search("==|>=.*,<", each) for each in dependencies)
     assert set(PIP_ONLY.values()) <= set(dependencies)
 

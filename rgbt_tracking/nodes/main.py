@@ -52,6 +52,7 @@ gimbal_node = partial(run, "gimbal_node")
 gimbal_watchdog_node = partial(run, "gimbal_watchdog_node")
 detections_node = partial(run, "detections_node")
 follow_node = partial(run, "follow_node")
+mavlink_node = partial(run, "mavlink_node")
 simulator_node = partial(run, "simulator_node")
 
 if __name__ == "__main__":

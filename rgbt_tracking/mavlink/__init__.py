@@ -1,0 +1,1 @@
+"""A MAVLink camera that tracks and steers. Messages in, messages out: no ROS, and no sockets."""

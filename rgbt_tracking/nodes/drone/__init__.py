@@ -1,0 +1,1 @@
+"""The parts of `mavlink_node` that touch a socket or ROS."""
