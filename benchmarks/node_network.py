@@ -20,9 +20,8 @@ import numpy as np
 from live_node import RATE, LiveNode, box_of
 
 from rgbt_tracking.box import overlap
-from rgbt_tracking.installed import shipped
+from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE, shipped
 from rgbt_tracking.msg import Track
-from rgbt_tracking.nodes.process import PROFILE
 from rgbt_tracking.nodes.session import lone_node
 from rgbt_tracking.recordings.simulation import Scene
 
@@ -78,16 +77,14 @@ def run_phase(live, scene, indices):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--loss", type=float, default=0.05)
-    parser.add_argument(
-        "--profile", default=shipped("config/lossy_network.xml"), help="'' for none"
-    )
+    parser.add_argument("--profile", default=shipped(f"config/{LOSSY_PROFILE}"), help="'' for none")
     parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if not args.unshared:
         os.execvp(
             "unshare", ["unshare", "--net", "--mount", sys.executable, *sys.argv, "--unshared"]
         )
-    os.environ.update({PROFILE: str(args.profile), "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})
+    os.environ.update({DDS_PROFILE: str(args.profile), "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})
     os.environ.pop("ROS_LOCALHOST_ONLY", None)
     link = Link()
     link.start()

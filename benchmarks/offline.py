@@ -28,6 +28,7 @@ import numpy as np
 import recorded
 from rgbt_tracking.cli.main import main as rgbt
 from rgbt_tracking.display.overlay import draw_overlay
+from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.rig.pair import Camera, Pair
@@ -105,10 +106,11 @@ def time_overlay() -> None:
         (pair, box), tracker = recorded.moment(0, size), MultiTracker()
         pair = Pair(pair.color, recorded.moment(0, SIZE)[0].thermal, 0.0)
         track = tracker.start(pair, box)
-        weights = tracker.patch_weights(track.id)
+        weights, targets = tracker.patch_weights(track.id), (LocatedTrack(track),)
+        report = Report(0, "", pair, size, track.id, tracker.health, targets)
         began = time.process_time()
         for _ in range(100):
-            draw_overlay(pair, [track], tracker.registration, tracker.health, weights)
+            draw_overlay(report, tracker.registration, weights)
         print(f"overlay, {size[0]}x{size[1]}: {(time.process_time() - began) * 10:.2f} ms")
 
 

@@ -3,7 +3,7 @@
 Usage: python benchmarks/rig_commands.py [--size 640 480] [--seconds 10]
 
 The recordings are videos of the simulated street. "refusing" is `calibrate` with the thermal
-video upside down, which makes it read to the end. "reading" only decodes the videos.
+video on its side, which makes it read to the end. "reading" only decodes the videos.
 """
 
 import argparse
@@ -34,12 +34,12 @@ def record(sound, flipped, size, seconds):
     with (
         video_writer(sound / "color.mp4", RATE, size) as color,
         video_writer(sound / "thermal.mp4", RATE, THERMAL_SIZE) as thermal,
-        video_writer(flipped / "thermal.mp4", RATE, THERMAL_SIZE) as upside_down,
+        video_writer(flipped / "thermal.mp4", RATE, THERMAL_SIZE) as turned,
     ):
         for time in np.arange(0, seconds, 1 / RATE):
             pair = scene.pair(time)
             heat = cv2.cvtColor(readable(pair.thermal), cv2.COLOR_GRAY2BGR)
-            color(pair.color), thermal(heat), upside_down(cv2.flip(heat, 0))
+            color(pair.color), thermal(heat), turned(cv2.resize(cv2.transpose(heat), THERMAL_SIZE))
     os.link(sound / "color.mp4", flipped / "color.mp4")
 
 

@@ -13,6 +13,8 @@
          description="A second parameter file, such as the output of rgbt calibrate"/>
     <arg name="base_config" default="$(var config)"
          description="A parameter file that those two add to, for launch files that include this one"/>
+    <arg name="record" default="false" description="Whether to record what rgbt review needs"/>
+    <arg name="record_to" default="." description="The folder that the recording goes into"/>
 
     <!-- A missing file stops the launch here; `param from` would only warn, and use defaults. -->
     <let name="files_exist" value="$(command 'cat -- &quot;$(var base_config)&quot; &quot;$(var config)&quot; &quot;$(var rig)&quot;')"/>
@@ -26,6 +28,13 @@
       <remap from="color/camera_info" to="$(var color_info)"/>
       <remap from="thermal/camera_info" to="$(var thermal_info)"/>
       <remap from="depth/image" to="$(var depth)"/>
+    </node>
+    <node if="$(var record)" pkg="rgbt_tracking" exec="rgbt" args="record $(var record_to)"
+          namespace="$(var namespace)" output="screen">
+      <remap from="color/image" to="$(var color)"/>
+      <remap from="thermal/image" to="$(var thermal)"/>
+      <remap from="color/camera_info" to="$(var color_info)"/>
+      <remap from="thermal/camera_info" to="$(var thermal_info)"/>
     </node>
   </group>
 </launch>

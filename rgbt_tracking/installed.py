@@ -1,11 +1,16 @@
-"""Where the shipped files are, and what an install by rosdep lacks."""
+"""Where the shipped files are, and what differs between installs."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rgbt_tracking.errors import InputError
 
+# Fast DDS 3, from Kilted on, has new names for the variable and within the file.
+_HAS_FAST_DDS_2 = os.environ.get("ROS_DISTRO", "jazzy") in ("humble", "iron", "jazzy")
+DDS_PROFILE = f"{'FASTRTPS' if _HAS_FAST_DDS_2 else 'FASTDDS'}_DEFAULT_PROFILES_FILE"
+LOSSY_PROFILE = "lossy_network.xml" if _HAS_FAST_DDS_2 else "lossy_network_fastdds3.xml"
 PIP_ONLY = {
     "av": "av>=15,<20",
     "pymavlink": "pymavlink>=2.4.50,<3",

@@ -89,6 +89,10 @@ class Settings:
             else:
                 yield prefix + field.name, field.metadata["declaration"], value
 
+    def changes(self) -> dict[str, Any]:
+        """The settings that are not at their defaults, by dotted name."""
+        return {name: value for name, each, value in self.entries() if value != each.default}
+
     def updated(self: S, changes: Mapping[str, Any]) -> S:
         """A copy with these changes, given by dotted names or as nested mappings."""
         declarations = {name: declaration for name, declaration, _ in self.entries()}

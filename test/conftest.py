@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from rgbt_tracking.cli.main import main
 
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
+
 settings.register_profile(
     "seeded",
     derandomize=True,

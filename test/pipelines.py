@@ -44,6 +44,7 @@ def camera_info(size=SIZE, focal=300.0, center=None, d=(), model="plumb_bob", **
         "k": [focal, 0, cx, 0, focal, cy, 0, 0, 1],
         "d": list(d),
         "distortion_model": model,
+        "p": [0.0] * 12,
         "binning_x": 0,
         "binning_y": 0,
         "roi": SimpleNamespace(x_offset=0, y_offset=0, width=0, height=0),

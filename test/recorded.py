@@ -1,6 +1,8 @@
 """Writes the simulated scene as the recordings that users bring."""
 
 import csv
+import itertools
+from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
@@ -45,15 +47,53 @@ def write_folders(folder, count=12, cameras=("color", "thermal"), name="{:05d}.p
     return folder
 
 
-def write_video(path, images, rate=RATE):
+def write_video(path, images, rate=RATE, codec="mpeg4", pixels="yuv420p", times=None, **options):
+    """`times` are in seconds, for a rate that varies."""
+    av = pytest.importorskip("av")
     path.parent.mkdir(parents=True, exist_ok=True)
-    writer = None
-    for image in images:
-        codec = cv2.VideoWriter.fourcc(*"mp4v")
-        writer = writer or cv2.VideoWriter(str(path), codec, rate, image.shape[1::-1])
-        writer.write(image)
-    writer.release()
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate, {"qmax": "4", **options})
+        encoder = stream.codec_context
+        encoder.pix_fmt, encoder.time_base = (
+            pixels,
+            Fraction(1, 1000 if times else rate),
+        )
+        for index, image in enumerate(images):
+            if not index:
+                encoder.height, encoder.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, "bgr24" if image.ndim == 3 else pixels)
+            frame.pts = round(1000 * times[index]) if times else index
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
     return path
+
+
+def numbered(count):
+    """Frames that spell their index in binary stripes, which survive compression."""
+    for index in range(count):
+        bits = np.unpackbits(np.uint8([index])) * np.uint8(255)
+        yield np.tile(bits.repeat(16)[:, None], (32, 1, 3))
+
+
+def number_of(image):
+    return int(np.packbits(np.atleast_3d(image)[16, 8::16, 0] > 128)[0])
+
+
+def video_packets(images, codec="libx264", **options):
+    """Each packet's frame number and bytes, in the order that an encoder sends them."""
+    av = pytest.importorskip("av")
+    encoder = av.CodecContext.create(codec, "w")
+    encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, RATE)
+    encoder.options = ({"preset": "ultrafast"} if "x26" in codec else {}) | options
+    encoder.thread_count = 1
+    for index, image in enumerate(itertools.chain(images, [None])):
+        frame = None
+        if image is not None:
+            if not index:
+                encoder.height, encoder.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, "bgr24")
+            frame.pts = index
+        yield from ((p.pts, np.frombuffer(bytes(p), np.uint8)) for p in encoder.encode(frame))
 
 
 def read_csv(source):

@@ -16,14 +16,22 @@ from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.display.alignment import draw_alignment
 from rgbt_tracking.display.choose_points import choose_points
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clips.labels import read_rows, split_fields
-from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file
+from rgbt_tracking.recordings.clips.tables import read_rows, split_fields
+from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file, write_png
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.calibration import Calibration
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment
 from rgbt_tracking.rig.frame import Frame
 
-POINTS_HEADER = ["color_x", "color_y", "thermal_x", "thermal_y"]
+_CAMERAS = {
+    "color": "colou?r|rgb|visible|vis|eo|c",
+    "thermal": "thermal|therm|infrared|lwir|t?ir|t",
+}
+POINT_HEADINGS = {
+    f"{camera}_{axis}": f"({names})(image|img|camera|pixel)?({letters})|({letters})({names})"
+    for camera, names in _CAMERAS.items()
+    for axis, letters in (("x", "x|u|col"), ("y", "y|v|row"))
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,9 +68,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"calibrating takes both cameras, and {args.input} gives only one")
     with closing(with_progress(recording, shown=not args.click)) as events:
         found = _calibration(args, (event for event in events if isinstance(event, Frame)))
-    with whole_file(args.out) as settings_draft, whole_file(picture) as picture_draft:
+    with whole_file(args.out) as settings_draft:
         settings_draft.write_text(found.yaml(), "utf-8")
-        picture_draft.write_bytes(cv2.imencode(".png", draw_alignment(found))[1].tobytes())
+        write_png(picture, draw_alignment(found))
     print(*found.summary(), sep="\n")
     print(f"wrote {args.out}; check in {picture} that the outlines lie on their objects")
 
@@ -76,7 +84,7 @@ def _calibration(args: argparse.Namespace, frames: Iterable[Frame]) -> Calibrati
         print("rgbt:", *typed, file=sys.stderr)
         return calibrate_from_points(pairs, moment)
     if args.points:
-        pairs = read_rows(args.points, (4,), [POINTS_HEADER])
+        pairs = read_rows(args.points, (4,), POINT_HEADINGS)
         return calibrate_from_points(pairs, first_moment(frames))
     if args.pair:
         return calibrate_from_points(np.array(args.pair), first_moment(frames))

@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    chosen = _changes(options.settings_from(args))
+    chosen = options.settings_from(args).changes()
     if args.gimbal:
         from rgbt_tracking.cli import gimbal_demo
 
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         tracks = watch_nodes(
             {"tracker_node": parameters, "simulator_node": {}},
             SECONDS,
-            lambda seconds, picture: write(_captioned(picture, seconds)),
+            lambda seconds, picture: write(_captioned(picture, seconds), seconds),
         )
     print(summary(tracks))
     print(f"Watch it in {video}")
@@ -94,11 +94,7 @@ def summary(messages: Sequence[Any]) -> str:
 
 
 def _shipped(name: str) -> dict[str, Any]:
-    return _changes(load_settings(PipelineSettings(), shipped(name)))
-
-
-def _changes(settings: PipelineSettings) -> dict[str, Any]:
-    return {name: value for name, each, value in settings.entries() if value != each.default}
+    return load_settings(PipelineSettings(), shipped(name)).changes()
 
 
 def _captioned(picture: Image, seconds: float) -> Image:

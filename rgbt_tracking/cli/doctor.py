@@ -29,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         f"{LIVE_SECONDS:g} s)",
     )
     options.add_settings_arguments(parser)
-    parser.add_argument(
-        "--ros-args", nargs=argparse.REMAINDER, default=[], help="remappings; these come last"
-    )
+    options.add_ros_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:

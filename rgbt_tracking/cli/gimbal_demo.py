@@ -38,7 +38,7 @@ def run(video: Path, parameters: Mapping[str, Any]) -> int:
         tracks = watch_nodes(
             nodes,
             SECONDS,
-            lambda _, picture: write(picture),
+            lambda seconds, picture: write(picture, seconds),
             also=[(JointState, "joint_states", joints.append)],
         )
     print(summary(tracks, joints))

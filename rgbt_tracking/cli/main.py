@@ -18,6 +18,8 @@ from rgbt_tracking.interrupts import Interrupted, interruptible
 COMMANDS = {
     "demo": "run simulated cameras and the tracker node, and write a video",
     "track": "follow a target through a bag, a video or a folder of frames",
+    "record": "record what `review` needs of a live run",
+    "review": "show what the tracker did in a recorded run",
     "play": "publish a recording as camera topics",
     "eval": "score the tracker against a data set's labels",
     "calibrate": "find the registration between the two cameras",
@@ -37,7 +39,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     # should be told once, by us.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     log = logging.getLogger("rgbt_tracking")
     log.handlers = [logging.StreamHandler()]
     log.handlers[0].setFormatter(logging.Formatter("rgbt: %(message)s"))

@@ -55,7 +55,9 @@ def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def settings_from(args: argparse.Namespace) -> PipelineSettings:
+def settings_from(
+    args: argparse.Namespace, base: PipelineSettings | None = None
+) -> PipelineSettings:
     changes = {}
     for change in args.set:
         name, equals, value = change.replace(":=", "=", 1).partition("=")
@@ -64,12 +66,39 @@ def settings_from(args: argparse.Namespace) -> PipelineSettings:
         changes[name.strip()] = parse_yaml(f"[{value}]" if _is_bare_list(value) else value)
     if args.algorithm:
         changes["algorithm"] = args.algorithm
-    return load_settings(PipelineSettings(), *args.config).updated(changes)
+    return load_settings(base or PipelineSettings(), *args.config).updated(changes)
 
 
 def add_camera_argument(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--camera", choices=CAMERAS, help="use this camera only; for a lone video, which it is"
+    )
+
+
+def add_ros_arguments(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--ros-args", nargs=argparse.REMAINDER, default=[], help="remappings; these come last"
+    )
+
+
+def add_span_arguments(parser: argparse._ActionsContainer) -> None:
+    for name, default, verb in (("--start", 0.0, "begin"), ("--end", math.inf, "stop")):
+        parser.add_argument(
+            name,
+            type=number(float, 0),
+            default=default,
+            metavar="SECONDS",
+            help=f"{verb} this far into the recording",
+        )
+
+
+def add_topic_arguments(parser: argparse._ActionsContainer, *images: str) -> None:
+    for name in images:
+        parser.add_argument(
+            f"--{name}-topic", default="", metavar="TOPIC", help=f"the {name} images' topic"
+        )
+    parser.add_argument(
+        "--fix-topic", default="", metavar="TOPIC", help="the robot's own NavSatFix"
     )
 
 
@@ -83,24 +112,14 @@ def add_input_arguments(parser: argparse.ArgumentParser, optional: bool = False)
     )
     group = parser.add_argument_group("reading")
     add_camera_argument(group)
-    group.add_argument(
-        "--start",
-        type=number(float, 0),
-        default=0.0,
-        metavar="SECONDS",
-        help="begin this far into the recording",
-    )
+    add_span_arguments(group)
     group.add_argument(
         "--rate",
         type=number(float, 0.1, 1000),
         metavar="HZ",
         help="the frame rate of a folder of frames (default 30), or in place of a video's",
     )
-    for name in ("color", "thermal", "depth"):
-        group.add_argument(
-            f"--{name}-topic", default="", metavar="TOPIC", help=f"the {name} images' topic"
-        )
-    group.add_argument("--fix-topic", default="", metavar="TOPIC", help="the robot's own NavSatFix")
+    add_topic_arguments(group, "color", "thermal", "depth")
 
 
 def add_detection_arguments(parser: argparse.ArgumentParser) -> None:
@@ -127,6 +146,7 @@ def recording_from(args: argparse.Namespace, settings: PipelineSettings) -> Reco
         args.fix_topic,
         getattr(args, "detections", ""),
         getattr(args, "classes", ""),
+        args.end,
     )
     return open_recording(args.input, settings.thermal, selection)
 

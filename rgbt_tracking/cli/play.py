@@ -33,9 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--compressed", action="store_true", help="as JPEG, or PNG for 16 bits")
     group.add_argument("--best-effort", action="store_true", help="instead of reliable")
     group.add_argument("--clock", action="store_true", help="also publish /clock")
-    group.add_argument(
-        "--ros-args", nargs=argparse.REMAINDER, default=[], help="remappings; these come last"
-    )
+    options.add_ros_arguments(group)
     options.add_settings_arguments(parser)
 
 

@@ -1,4 +1,4 @@
-"""`rgbt track`: follow a target through every frame of a recording."""
+"""`rgbt track`: follow targets through every frame of a recording."""
 
 from __future__ import annotations
 
@@ -17,20 +17,23 @@ from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.display.choose_box import choose_box
 from rgbt_tracking.display.overlay import draw_overlay
+from rgbt_tracking.display.ruler import with_rulers
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import Interrupted, interrupts_deferred
 from rgbt_tracking.pipeline.findings import Level, about_candidates, about_world, findings
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.clips.labels import split_fields
-from rgbt_tracking.recordings.outputs.files import check_outputs
+from rgbt_tracking.recordings.clips.tables import split_fields
+from rgbt_tracking.recordings.outputs.files import check_outputs, write_png
 from rgbt_tracking.recordings.outputs.track_bag import bag_writer
 from rgbt_tracking.recordings.outputs.track_csv import csv_writer
 from rgbt_tracking.recordings.outputs.track_trace import trace_writer
 from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.recording import Recording
 from rgbt_tracking.recordings.replay import from_first_frame, replay
+from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
 
@@ -42,12 +45,28 @@ _OTHER_OUTPUTS = {".mp4": "--video", ".mcap": "--bag"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--box",
-        type=parse_box,
+        type=lambda text: StartRequest(parse_box(text)),
+        action="append",
+        dest="starts",
         metavar="X,Y,W,H",
-        help="the target on the first frame: top-left corner and size in pixels; else draw it",
+        help="a target on the first frame: top-left corner and size in pixels; may be repeated",
     )
     parser.add_argument(
-        "--box-camera", choices=options.CAMERAS, help="whose pixels the box is in (default color)"
+        "--point",
+        type=lambda text: StartRequest(point=parse_point(text)),
+        action="append",
+        dest="starts",
+        metavar="X,Y",
+        help="a target by a point on it; may be repeated. With neither, you draw a box",
+    )
+    parser.add_argument(
+        "--first-frame",
+        type=Path,
+        metavar="F.png",
+        help="write the first frame with rulers, to read a box off; with no target, only that",
+    )
+    parser.add_argument(
+        "--box-camera", choices=options.CAMERAS, help="whose pixels targets are in (default color)"
     )
     parser.add_argument("--out", type=Path, metavar="F.csv", help="default: standard output")
     parser.add_argument("--video", type=Path, metavar="F.mp4", help="write the overlay as a video")
@@ -61,13 +80,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def parse_box(text: str) -> Box:
-    try:
-        numbers = [float(field) for field in split_fields(text)]
-    except ValueError:
-        numbers = []
-    if len(numbers) != 4 or not all(map(math.isfinite, numbers)):
-        raise argparse.ArgumentTypeError(f"a box is four numbers, X,Y,W,H, not {text!r}")
-    return Box(*numbers)
+    return Box(*_numbers(text, 4, "a box is four numbers, X,Y,W,H"))
+
+
+def parse_point(text: str) -> tuple[float, float]:
+    x, y = _numbers(text, 2, "a point is two numbers, X,Y")
+    return x, y
 
 
 def run(args: argparse.Namespace) -> None:
@@ -75,15 +93,23 @@ def run(args: argparse.Namespace) -> None:
     settings = options.settings_from(args)
     recording = options.recording_from(args, settings)
     settings = recording.fit(settings)
-    check_outputs([args.out, args.video, args.bag, args.trace], [*recording.files, *args.config])
+    files = [args.out, args.video, args.bag, args.trace, args.first_frame]
+    check_outputs(files, [*recording.files, *args.config])
     if args.out and (option := _OTHER_OUTPUTS.get(args.out.suffix.lower())):
         raise InputError(f"--out writes a CSV; for {args.out}, use {option}")
     camera = _box_camera(args, settings, recording)
-    box = args.box or settings.initial_box or _drawn_box(recording, camera)
-    start = {"initial_box": tuple(box), "initial_camera": camera.name.lower()}
+    starts = args.starts or [StartRequest(Box(*each)) for each in [settings.initial_box] if each]
+    if args.first_frame:
+        write_png(args.first_frame, with_rulers(_first_frame(recording, camera)))
+        if not starts:
+            print(f"rgbt: wrote {args.first_frame}; now give --box or --point", file=sys.stderr)
+            return
     if not recording.has_detections:  # nothing will name an old frame
         settings = settings.updated({"history.seconds": 0})
-    pipeline = Pipeline(settings.updated(start))
+    pipeline = Pipeline(
+        settings.updated({"initial_box": (), "initial_camera": camera.name.lower()})
+    )
+    pipeline.initial.others = starts or [StartRequest(_drawn_box(recording, camera))]
     states: Counter[State] = Counter()
     interrupt = None
     with ExitStack() as outputs:
@@ -121,11 +147,25 @@ def _box_camera(
     raise InputError(f"the box is in {camera.name.lower()} pixels, but {recording} has none")
 
 
-def _drawn_box(recording: Recording, camera: Camera) -> Box:
+def _numbers(text: str, count: int, rule: str) -> list[float]:
+    try:
+        numbers = [float(field) for field in split_fields(text)]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        raise argparse.ArgumentTypeError(f"{rule}, not {text!r}")
+    return numbers
+
+
+def _first_frame(recording: Recording, camera: Camera) -> Frame:
     frame = next((each for each in recording.frames() if each.camera == camera), None)
     if frame is None:
         raise _unreadable(recording, camera)
-    box = choose_box(frame)
+    return frame
+
+
+def _drawn_box(recording: Recording, camera: Camera) -> Box:
+    box = choose_box(_first_frame(recording, camera))
     print("rgbt: --box", ",".join(f"{value:g}" for value in box), file=sys.stderr)
     return box
 
@@ -147,11 +187,7 @@ def _writers(
         def draw(report: Report, _: float) -> None:
             tracker = pipeline.tracker
             weights = tracker.patch_weights(report.primary_id)
-            add_picture(
-                draw_overlay(
-                    report.pair, report.tracks, tracker.registration, report.health, weights
-                )
-            )
+            add_picture(draw_overlay(report, tracker.registration, weights), report.pair.stamp)
 
         writers.append(draw)
     if args.bag:
@@ -168,8 +204,10 @@ def _summarize(
 ) -> None:
     shares = ", ".join(f"{states[state]} {state.name.lower()}" for state in State)
     verb = "interrupted after" if interrupted else "tracked"
-    lines = [f"{verb} {states.total()} frames of {recording}: {shares}"]
     tracker = pipeline.tracker
+    targets = len(tracker.tracks)
+    frames = f"{states.total() // targets} frames" + f" and {targets} targets" * (targets > 1)
+    lines = [f"{verb} {frames} of {recording}: {shares}"]
     now = max(each.newest.received for each in pipeline.pairer.traffic if each.newest)
     found = findings(pipeline.pairer, recording.decoders, tracker.health, tracker.registration, now)
     found += about_candidates(pipeline.candidates)
@@ -178,4 +216,5 @@ def _summarize(
         f for f in about_world(pipeline.whereabouts, wants_place, False) if f.level > Level.OK
     ]
     lines += [str(each) for each in found if each.camera in (None, *recording.cameras)]
+    lines += pipeline.geometry_problems
     print(*(f"rgbt: {line}" for line in lines), sep="\n", file=sys.stderr)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import cv2
 
 from rgbt_tracking.box import Box
+from rgbt_tracking.display.ruler import in_color
 from rgbt_tracking.display.window import ENTER, ESCAPE, window
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.pair import Camera, size_of
-from rgbt_tracking.rig.pixels import readable
+from rgbt_tracking.rig.pair import size_of
 
 _TITLE = "Drag a box around the target, then press Enter (Esc cancels)"
 _LARGEST_WINDOW = 1280, 800
@@ -17,11 +17,9 @@ _LARGEST_WINDOW = 1280, 800
 
 def choose_box(frame: Frame) -> Box:
     """In the frame's pixels. Not `cv2.selectROI`, which is deaf to Ctrl-C and prints to stdout."""
-    picture = readable(frame.image) if frame.camera == Camera.THERMAL else frame.image
+    picture = in_color(frame)
     zoom = min(room / side for room, side in zip(_LARGEST_WINDOW, size_of(picture), strict=True))
     picture = cv2.resize(picture, None, fx=zoom, fy=zoom)
-    if picture.ndim == 2:
-        picture = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
     corners: list[tuple[int, int]] = []
 
     def on_mouse(event: int, x: int, y: int, flags: int, _: object) -> None:
@@ -30,7 +28,7 @@ def choose_box(frame: Frame) -> Box:
         elif corners and (flags & cv2.EVENT_FLAG_LBUTTON or event == cv2.EVENT_LBUTTONUP):
             corners[1] = x, y
 
-    with window(_TITLE, on_mouse, "give the box as --box X,Y,W,H") as show:
+    with window(_TITLE, on_mouse, "give --box X,Y,W,H, which --first-frame helps to find") as show:
         key = -1
         while not (corners and key in ENTER):
             shown = picture.copy()

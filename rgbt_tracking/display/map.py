@@ -10,9 +10,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.display.layout import OVERLAY_SIZE
+from rgbt_tracking.display.style import Color
 from rgbt_tracking.rig.pair import Image
-
-Color = tuple[int, int, int]
 
 SIDE = OVERLAY_SIZE[1]
 SCALE = 40  # pixels to a metre

@@ -2,68 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
-from rgbt_tracking.display.layout import OVERLAY_SIZE, PANEL_HEIGHT, PANEL_WIDTH, placement
-from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
+from rgbt_tracking.box import Box
+from rgbt_tracking.display.footer import draw_footer
+from rgbt_tracking.display.layout import (
+    OVERLAY_SIZE,
+    PANEL_HEIGHT,
+    PANEL_WIDTH,
+    Inset,
+    Placement,
+    inset_for,
+    placement,
+)
+from rgbt_tracking.display.style import (
+    BACKGROUND,
+    CAMERA_NAMES,
+    DIM,
+    STATE_COLORS,
+    TEXT,
+    write,
+    write_label,
+)
+from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
 from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.rig.registration import Registration
-from rgbt_tracking.tracking.track import Health, State, Track
-
-Color = tuple[int, int, int]  # BGR
-
-_STATE_COLORS = {
-    State.TRACKING: (90, 230, 60),
-    State.COASTING: (0, 200, 255),
-    State.LOST: (70, 70, 255),
-}
-_CAMERA_NAMES = "colour", "thermal"
-_CAMERA_COLORS = (255, 180, 70), (40, 140, 255)
-_TEXT, _DIM, _BACKGROUND = (235, 235, 235), (80, 80, 80), 24
-_MARGIN = 14
-_FIRST_ROW, _SECOND_ROW = PANEL_HEIGHT + 30, PANEL_HEIGHT + 64  # the footer's baselines
-_BAR_LEFT, _BAR_WIDTH = 160, 300
-_MAP_SIDE = 64
+from rgbt_tracking.tracking.track import State, Track
 
 
 def draw_overlay(
-    pair: Pair,
-    tracks: Sequence[Track],
+    report: Report,
     registration: Registration,
-    health: Sequence[Health],
     patch_weights: Image | None = None,
-    primary_id: int = 0,
+    elapsed: float | None = None,
 ) -> Image:
-    """A BGR picture of `OVERLAY_SIZE`. The footer is the primary track's, or else the first's."""
-    canvas = np.full((*OVERLAY_SIZE[::-1], 3), _BACKGROUND, np.uint8)
-    primary = next((each for each in tracks if each.id == primary_id), next(iter(tracks), None))
-    for camera, image in zip(Camera, pair.images, strict=True):
+    """A BGR picture of `OVERLAY_SIZE`. `elapsed` is the seconds into a recording."""
+    canvas = np.full((*OVERLAY_SIZE[::-1], 3), BACKGROUND, np.uint8)
+    insets = insets_of(report, registration)
+    for camera, image in zip(Camera, report.pair.images, strict=True):
         if image is None:
             middle = camera * PANEL_WIDTH + PANEL_WIDTH // 2 - 80, PANEL_HEIGHT // 2
-            _write(canvas, f"no {_CAMERA_NAMES[camera]} image", middle, _DIM)
-        else:
-            picture = _draw_picture(canvas, camera, image)
-            zoom = np.divide(size_of(picture), size_of(image))
-            for track in tracks:
-                _draw_box(picture, _corners(track, camera, registration) * zoom, track, primary)
-        _draw_camera(canvas, camera, health[camera], primary)
-    _draw_status(canvas, primary)
-    if patch_weights is not None:
-        _draw_patch_weights(canvas, patch_weights)
+            write(canvas, f"no {CAMERA_NAMES[camera]} image", middle, DIM)
+            continue
+        image, size = readable(image) if camera else image, _size(report, camera, image)
+        picture = _part(canvas, placement(camera, size))
+        # Linear sampling reads four pixels for each that it writes, however large the image is.
+        _paste(picture, cv2.resize(image, size_of(picture)))
+        for track in report.tracks:
+            corners = _corners(track, camera, registration) * np.divide(size_of(picture), size)
+            is_primary = track.id == report.primary_id
+            left, top, bottom = _outline(picture, corners, track, 1 + is_primary)
+            label = f"{track.id} primary" if is_primary else str(track.id)
+            row = top - 7 if top > 19 else bottom + 15 if bottom < 60 else 12
+            write_label(picture, label, (left, row), STATE_COLORS[track.state])
+        for inset in (each for each in insets if each.camera == camera):
+            _draw_inset(_part(canvas, inset.place), image, inset, report, registration)
+    draw_footer(canvas, report, patch_weights, elapsed)
     return canvas
 
 
-def _draw_picture(canvas: Image, camera: Camera, image: Image) -> Image:
-    """Returns the picture's part of the canvas, which clips what is drawn on it."""
-    x, y, width, height = placement(camera, size_of(image))
-    picture = canvas[y : y + height, x : x + width]
-    # Linear sampling reads four pixels for each that it writes, however large the image is.
-    small = cv2.resize(readable(image) if camera == Camera.THERMAL else image, (width, height))
-    picture[:] = cv2.cvtColor(small, cv2.COLOR_GRAY2BGR) if small.ndim == 2 else small
-    return picture
+def insets_of(report: Report, registration: Registration) -> list[Inset]:
+    """Where the overlay enlarges the foremost target."""
+    if not report.foremost or (track := report.foremost.track).state == State.LOST:
+        return []
+    insets = []
+    for camera, image in zip(Camera, report.pair.images, strict=True):
+        if image is not None:
+            corners = _corners(track, camera, registration)
+            box = Box(*corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).tolist())
+            insets.append(inset_for(camera, _size(report, camera, image), box))
+    return [each for each in insets if each]
+
+
+def _size(report: Report, camera: Camera, image: Image) -> Size:
+    """A recorder may have had a smaller copy of the colour image than the tracker."""
+    return report.size if camera == Camera.COLOR else size_of(image)
+
+
+def _part(canvas: Image, place: Placement) -> Image:
+    """It clips what is drawn on it."""
+    return canvas[place.y : place.y + place.height, place.x : place.x + place.width]
+
+
+def _paste(part: Image, picture: Image) -> None:
+    part[:] = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR) if picture.ndim == 2 else picture
+
+
+def _draw_inset(
+    part: Image, image: Image, inset: Inset, report: Report, registration: Registration
+) -> None:
+    view, zoom = inset.view, inset.place.width / inset.view.width
+    across, down = np.divide(size_of(image), _size(report, inset.camera, image))
+    to_image = np.array(
+        [
+            [across / zoom, 0, (view.x + 0.5 / zoom) * across - 0.5],
+            [0, down / zoom, (view.y + 0.5 / zoom) * down - 0.5],
+        ]
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    _paste(part, cv2.warpAffine(image, to_image, size_of(part), flags=flags))
+    for track in report.tracks:
+        _outline(part, (_corners(track, inset.camera, registration) - view[:2]) * zoom, track, 1)
+    cv2.rectangle(part, (0, 0), (part.shape[1] - 1, part.shape[0] - 1), TEXT)
 
 
 def _corners(track: Track, camera: Camera, registration: Registration) -> Image:
@@ -75,45 +117,8 @@ def _corners(track: Track, camera: Camera, registration: Registration) -> Image:
     return np.asarray(corners @ affine[:, :2].T + affine[:, 2])
 
 
-def _draw_box(picture: Image, corners: Image, track: Track, primary: Track | None) -> None:
+def _outline(picture: Image, corners: Image, track: Track, thickness: int) -> list[int]:
+    """Returns its left, top and bottom."""
     points = np.nan_to_num(corners).clip(-10_000, 10_000).round().astype(np.int32)
-    color = _STATE_COLORS[track.state]
-    cv2.polylines(picture, [points], True, color, 2 if track is primary else 1)
-    left, top = points.min(axis=0).tolist()
-    _write(picture, str(track.id), (left, max(top - 6, 12)), color, 0.45)
-
-
-def _draw_camera(canvas: Image, camera: Camera, health: Health, primary: Track | None) -> None:
-    left, name = camera * PANEL_WIDTH, _CAMERA_NAMES[camera]
-    weight = (primary.color_weight, primary.thermal_weight)[camera] if primary else 0.0
-    _write(canvas, f"{name} {weight:.2f}" if primary else name, (left + _MARGIN, _FIRST_ROW), _TEXT)
-    bar = canvas[_FIRST_ROW - 13 : _FIRST_ROW + 1, left + _BAR_LEFT : left + _BAR_LEFT + _BAR_WIDTH]
-    bar[:] = _DIM
-    bar[:, : round(weight * _BAR_WIDTH)] = _CAMERA_COLORS[camera]
-    if health != Health.OK:
-        origin = left + _BAR_LEFT + _BAR_WIDTH + 10, _FIRST_ROW
-        _write(canvas, health.name.lower(), origin, _STATE_COLORS[State.COASTING], 0.5)
-
-
-def _draw_status(canvas: Image, primary: Track | None) -> None:
-    if primary is None:
-        _write(canvas, "no target", (_MARGIN, _SECOND_ROW), _TEXT)
-    else:
-        text = f"target {primary.id}  {primary.state.name}  confidence {primary.confidence:.2f}"
-        _write(canvas, text, (_MARGIN, _SECOND_ROW), _STATE_COLORS[primary.state])
-
-
-def _draw_patch_weights(canvas: Image, weights: Image) -> None:
-    levels = cv2.convertScaleAbs(weights, alpha=255)
-    levels = cv2.resize(levels, (_MAP_SIDE, _MAP_SIDE), interpolation=cv2.INTER_NEAREST)
-    top, left = PANEL_HEIGHT + 8, OVERLAY_SIZE[0] - _MAP_SIDE - 8
-    canvas[top : top + _MAP_SIDE, left : left + _MAP_SIDE] = cv2.applyColorMap(
-        levels, cv2.COLORMAP_VIRIDIS
-    )
-    _write(canvas, "patch weights", (left - 122, _SECOND_ROW), _TEXT, 0.5)
-
-
-def _write(
-    canvas: Image, text: str, origin: tuple[int, int], color: Color, scale: float = 0.6
-) -> None:
-    cv2.putText(canvas, text, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, color, 1, cv2.LINE_AA)
+    cv2.polylines(picture, [points], True, STATE_COLORS[track.state], thickness)
+    return [*points.min(axis=0).tolist(), int(points[:, 1].max())]

@@ -9,8 +9,8 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.metrics import Flags
-from rgbt_tracking.recordings.clips.labels import read_rows, read_text, split_fields
-from rgbt_tracking.recordings.clips.layouts import entries_of
+from rgbt_tracking.recordings.clips.streams import entries_of
+from rgbt_tracking.recordings.clips.tables import read_rows, read_text, split_fields
 
 _BY_ATTRIBUTE = "attr_txt"  # RGBT210, RGBT234: a file per attribute, a row per sequence
 _BY_SEQUENCE = "AttriSeqsTxt"  # LasHeR: a file per sequence, a column per attribute

@@ -30,4 +30,6 @@ CONVENTIONS = {
     layouts.RGBT210: Convention(first_is_truth=True),
     layouts.LASHER: Convention(first_is_truth=True, lasher_rules=True),
     layouts.VTUAV: Convention(),
+    layouts.OTB: Convention(first_is_truth=True),
+    layouts.ANTI_UAV: Convention(whole_pixels=False, counts_absent=False),
 }

@@ -14,7 +14,8 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.playback import Playback, detections_at
 from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.clips.labels import Boxes, labelled, present, read_boxes
-from rgbt_tracking.recordings.clips.layouts import CROWD, Layout, entries_of, layout_of
+from rgbt_tracking.recordings.clips.layouts import CROWD, OTB, Layout, label_names, layout_of
+from rgbt_tracking.recordings.clips.streams import entries_of
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
@@ -82,6 +83,10 @@ def find_clips(
         playback = Playback(clip, detections, shared or clip.layout == CROWD)
         if clip.layout == CROWD:
             clips += _people(name, playback)
+        elif clip.layout == OTB:  # a file for each target, of which one may be empty
+            for path in (each for each in clip.label_files if each.read_bytes().strip()):
+                target = LabelledClip(name + Path(path.stem).suffix, playback, clip.labels([path]))
+                clips.append(_with_a_box(target, path))
         else:
             clips.append(_with_a_box(LabelledClip(name, playback, clip.labels()), folder))
     if not clips:
@@ -115,7 +120,7 @@ def _with_a_box(source: LabelledClip, path: Path) -> LabelledClip:
 def _labelled_folders(folder: Path, layout: Layout | None, depth: int) -> Iterator[Path]:
     entries = entries_of(folder)
     found = layout_of(folder)
-    if found and any(name in entries for name in (layout or found).labels):
+    if found and label_names(layout or found, entries):
         yield folder
         return
     below = [

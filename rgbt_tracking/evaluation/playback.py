@@ -15,7 +15,7 @@ from rgbt_tracking.recordings.clips.detections_file import (
     Detections,
     read_detections,
 )
-from rgbt_tracking.recordings.clips.layouts import entries_of
+from rgbt_tracking.recordings.clips.streams import entries_of
 from rgbt_tracking.rig.pair import Image, Pair, Size, size_of
 
 _MOST_HELD = 2**30  # bytes; a larger clip is decoded again for each pass

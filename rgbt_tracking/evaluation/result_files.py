@@ -9,8 +9,8 @@ import numpy as np
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.episode import Outcome
 from rgbt_tracking.evaluation.runs import Run
-from rgbt_tracking.recordings.clips.labels import labelled, read_rows
-from rgbt_tracking.recordings.clips.layouts import entries_of
+from rgbt_tracking.recordings.clips.labels import labelled, read_boxes
+from rgbt_tracking.recordings.clips.streams import entries_of
 from rgbt_tracking.recordings.outputs.files import whole_file
 
 DECIMALS = 3
@@ -28,10 +28,7 @@ def read_result(folder: Path, run: Run) -> Outcome:
     """Rows are `x y w h`, or four corners. A failure (NaN) keeps the box before it."""
     source = run.source
     path = _result_path(folder, source.name)
-    boxes = read_rows(path, (4, 8))
-    if boxes.shape[1] == 8:
-        corners = boxes.reshape(-1, 4, 2)
-        boxes = np.hstack([corners.min(axis=1), np.ptp(corners, axis=1)])
+    boxes = read_boxes(path)
     count, step = len(source.clip), source.clip.layout.label_step
     if len(boxes) == len(range(0, count, step)):  # only the labelled frames
         boxes = boxes.repeat(step, axis=0)

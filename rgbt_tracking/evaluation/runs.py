@@ -56,7 +56,7 @@ def plan_runs(
             source,
             "run",
             frames,
-            stamps=np.abs(np.subtract(frames, frames[0])) / source.clip.pair_rate,
+            stamps=source.clip.stamps(frames),
             truths=source.labels[:, frames],
             first_box=source.start_labels[frames[0]],
             plain=frames == range(boxed[0], span.stop),

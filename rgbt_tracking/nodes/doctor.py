@@ -15,12 +15,14 @@ from rgbt_tracking.nodes.image_input import TYPES, ImageInput
 from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.session import lone_node, spin
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
+from rgbt_tracking.nodes.transport_findings import about_losses, about_video
 from rgbt_tracking.pipeline.examination import Examination
-from rgbt_tracking.pipeline.findings import LOST_FRAMES_FIX, TOPICS, Finding, Level
+from rgbt_tracking.pipeline.findings import TOPICS, Finding, Level
 from rgbt_tracking.recordings.bags.topics import camera_topics
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.transports import base_topic
 
 DISCOVERY_SECONDS = 1.5, 5.0  # at least, and at most
 SURVEY_SECONDS = 1.5
@@ -59,7 +61,7 @@ def visit(
             for decoder, source in zip(decoders, inputs)
             for finding in _about_transport(node, source, decoder)
         ]
-        found += _remapping(node, topics)
+        found += _remapping(node, topics) + about_video(node)
     return Visit(topics, decoders, examination.verdict(decoders, ended) + found)
 
 
@@ -90,6 +92,8 @@ def _choose_topics(node: Node, selection: Selection) -> dict[Camera, str]:
     spin(node, lambda: time.monotonic() - began > DISCOVERY_SECONDS[len(_published(node)) < 2])
     published = _published(node)
     if not published:
+        if video := about_video(node):
+            raise InputError("; ".join(map(str, video)))
         raise InputError(
             "no node publishes images; start the cameras, and check that ROS_DOMAIN_ID and "
             "RMW_IMPLEMENTATION are the same here as there"
@@ -117,7 +121,7 @@ def _survey(node: Node, published: list[str]) -> tuple[dict[str, int], Callable[
         topic: ImageInput(node, topic, lambda: None)
         for topic in published
         if not topic.endswith("compressedDepth")
-        and not (topic.endswith("/compressed") and topic.removesuffix("/compressed") in published)
+        and (base_topic(topic) == topic or base_topic(topic) not in published)
     }
     counts, samples = dict.fromkeys(inputs, 0), {}
 
@@ -145,13 +149,11 @@ def _about_transport(node: Node, source: ImageInput, decoder: Decoder) -> Iterat
                 f"{topic} is best effort; the tracker adapts, but a reliable viewer sees nothing"
             )
             yield Finding(Level.OK, camera, problem)
-    if source.lost * 20 > heard:
-        problem = f"{source.lost} of {source.lost + heard} frames on {source.topics[0]} were lost"
-        yield Finding(Level.WARN, camera, problem, LOST_FRAMES_FIX)
+    yield from about_losses(source, camera, heard / 20)
 
 
 def _remapping(node: Node, topics: dict[Camera, str]) -> list[Finding]:
-    bases = {camera: topic.removesuffix("/compressed") for camera, topic in topics.items()}
+    bases = {camera: base_topic(topic) for camera, topic in topics.items()}
     remaps = [
         f"-r {TOPICS[camera]}:={base}"
         for camera, base in bases.items()

@@ -19,7 +19,7 @@ from rgbt_tracking.rig.pair import Camera, Image
 ENCODINGS = {"uint8": "mono8", "uint16": "mono16", "int16": "16SC1", "float32": "32FC1"}
 
 
-def image_message(image: Image, header: Header, compressed: bool = False) -> Any:
+def image_message(image: Image, header: Header, compressed: bool = False, quality: int = 95) -> Any:
     """Compressed is JPEG for 8 bits, and a lossless format for more."""
     # OpenCV 4.5 would cut a signed TIFF to 8 bits.
     if image.dtype.name not in ENCODINGS or (compressed and image.dtype == np.int16):
@@ -28,7 +28,8 @@ def image_message(image: Image, header: Header, compressed: bool = False) -> Any
     if compressed:
         codec = {"uint8": "jpeg", "uint16": "png"}.get(image.dtype.name, "tiff")
         message = CompressedImage(format=f"{encoding}; {codec} compressed {encoding}")
-        data = cv2.imencode(f".{codec}", image)[1]
+        options = [cv2.IMWRITE_JPEG_QUALITY, quality] if codec == "jpeg" else []
+        data = cv2.imencode(f".{codec}", image, options)[1]
     else:
         data = np.ascontiguousarray(image)
         height, width = image.shape[:2]
@@ -54,9 +55,9 @@ class ImageOutput:
     def wanted(self) -> bool:
         return bool(self.publisher.get_subscription_count())
 
-    def publish(self, image: Image, stamp_ns: int, frame_id: str) -> None:
+    def publish(self, image: Image, stamp_ns: int, frame_id: str, quality: int = 95) -> None:
         if self.wanted:
-            message = image_message(image, header(stamp_ns, frame_id), self._compressed)
+            message = image_message(image, header(stamp_ns, frame_id), self._compressed, quality)
             self.publisher.publish(message)
 
 

@@ -101,10 +101,11 @@ class Player:
     def _camera_info(self, event: Info) -> CameraInfo:
         """Our topic's name does not say that the images are rectified, so K and D have to."""
         info = copy_into(CameraInfo(), event.message)
-        if self._projection.is_rectified(event.camera, event.image_topic):
-            info.distortion_model, info.d = "plumb_bob", [0.0] * 5
-            if any(info.p):
-                info.k = np.reshape(info.p, (3, 4))[:, :3].ravel()
+        if self._projection.is_rectified(event.camera, event.image_topic, info):
+            info.distortion_model, info.d = "", []
+            if not any(info.p):
+                info.p = (np.reshape(info.k, (3, 3)) @ np.eye(3, 4)).ravel()
+            info.k = np.reshape(info.p, (3, 4))[:, :3].ravel()
         return info
 
     def _wait(self, deadline: float, done: Callable[[], bool] = lambda: False) -> None:

@@ -12,13 +12,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from rgbt_tracking.installed import shipped
+from rgbt_tracking.installed import DDS_PROFILE, shipped
 
-# Fast DDS 3 has a new name for it, and warns of the old one.
-_PROFILES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
-PROFILE = _PROFILES[os.environ.get("ROS_DISTRO", "jazzy") not in ("humble", "iron", "jazzy")]
 # A profile's own transports would override each of these.
-_DDS_VARIABLES = *_PROFILES, "FASTDDS_BUILTIN_TRANSPORTS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"
+_DDS_VARIABLES = (
+    *("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"),
+    *("FASTDDS_BUILTIN_TRANSPORTS", "ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE"),
+)
 _DDS_FILES = "DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml"
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 TRIM_THRESHOLD, MMAP_THRESHOLD = 256 << 20, 32 << 20
@@ -42,15 +42,15 @@ def use_shared_memory() -> None:
         or any(map(os.path.exists, _DDS_FILES))
     )
     if not is_set_up:
-        os.environ[PROFILE] = str(shipped("config/shared_memory.xml"))
+        os.environ[DDS_PROFILE] = str(shipped("config/shared_memory.xml"))
 
 
 def shrink_shared_memory() -> None:
     """The shipped profile is sized for camera drivers; our nodes publish far less."""
     with suppress(OSError):  # no profile, or one for Fast DDS to complain of
-        given = Path(os.environ.get(PROFILE, "")).read_bytes()
+        given = Path(os.environ.get(DDS_PROFILE, "")).read_bytes()
         if given == shipped("config/shared_memory.xml").read_bytes():
-            os.environ[PROFILE] = str(shipped("config/shared_memory_small.xml"))
+            os.environ[DDS_PROFILE] = str(shipped("config/shared_memory_small.xml"))
 
 
 def isolate() -> None:

@@ -44,9 +44,9 @@ class TrackerNode(LifecycleNode):
         self._crash_note = CrashNote(self)
         self._crash_note.restore(self._pipeline.initial)
         self._time = NodeClock(self)
-        self._outputs = Outputs(self)
+        self._outputs = Outputs(self, self._time)
         self._diagnostics = Diagnostics(self, self._time, self._outputs)
-        Requests(self, self._active_pipeline, self._time)
+        Requests(self, self._active_pipeline, self._time, self._outputs.debug)
         self._watched = 0.0
         self._watch_timer = steady_timer(self, WATCH_SECONDS, self._watch)
         steady_timer(self, DIAGNOSTICS_SECONDS, self._diagnose)

@@ -106,6 +106,8 @@ class Examination:
                 apart = np.linalg.norm(mapped - found.fit.color_points, axis=1).mean()
                 if apart > MISALIGNED * math.hypot(*found.color_size):
                     problem = f"the cameras show things {apart:.0f} colour px apart"
+                    if way := found.fit.orientation:
+                        problem += f", and the thermal picture is {way}"
                     return Finding(Level.WARN, None, problem, CALIBRATE)
                 return Finding(Level.OK, None, f"the cameras are aligned to {apart:.0f} colour px")
         return None

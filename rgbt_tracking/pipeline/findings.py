@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE
 from rgbt_tracking.pipeline.candidates import Candidates
 from rgbt_tracking.pipeline.whereabouts import Whereabouts
 from rgbt_tracking.rig.decoding import Decoder
@@ -30,8 +31,8 @@ _TELEMETRY_SENSORS = ((80, 60), (160, 120), (320, 256), (640, 512))
 CALIBRATE = "record some movement, run `rgbt calibrate BAG --out rig.yaml`, and load that file"
 
 LOST_FRAMES_FIX = (
-    "start its driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/shared_memory.xml, "
-    "or over a network set transport: compressed"
+    f"start its driver with {DDS_PROFILE} set to config/shared_memory.xml, or over a network "
+    f"to config/{LOSSY_PROFILE}, and there set transport: compressed"
 )
 
 
@@ -149,7 +150,8 @@ def _bad_frames(decoder: Decoder) -> Finding:
         Level.OK if decoder.bad * 100 < total else Level.WARN if decoder.decoded else Level.ERROR
     )
     problem = f"{decoder.bad} of {total} {_NAMES[decoder.camera]} frames were skipped"
-    fix = "check the driver's pixel format"
+    # A recording of video seldom begins on a key frame.
+    fix = "" if "key frame" in decoder.last_error else "check the driver's pixel format"
     return Finding(level, decoder.camera, f"{problem} ({decoder.last_error})", fix)
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.journal import Journal
@@ -18,7 +21,8 @@ class InitialTarget:
     def __init__(self, settings: PipelineSettings, targets: Targets, journal: Journal) -> None:
         self._targets, self._journal = targets, journal
         self.box, self._camera = _place(settings)
-        self._track_id = 0
+        self.others: Sequence[StartRequest] = ()  # to start after it, in the same camera's pixels
+        self._track_ids: dict[int, int] = {}  # by the order of the starts
         self.began: float | None = None  # the stamp of the pair that the box is on
         self._waiting = True
 
@@ -29,24 +33,25 @@ class InitialTarget:
 
     def reread(self) -> None:
         """The colour camera was only late, so a box in its pixels was read in the wrong ones."""
-        stopped = self._track_id and self._track_id not in self._targets.ids
+        stopped = not set(self._track_ids.values()) <= set(self._targets.ids)
         if self._camera == Camera.COLOR and not stopped:
             self.began, self._waiting = None, True
 
     def start_if_due(self, pair: Pair, jumped_back: bool) -> None:
         shown = self._camera == Camera.COLOR or pair.thermal is not None
-        if not (self.box and shown and self._due(pair.stamp, jumped_back)):
+        if not ((self.box or self.others) and shown and self._due(pair.stamp, jumped_back)):
             return
-        request = StartRequest(
-            Box(*self.box),
-            camera=self._camera,
-            track_id=self._track_id if self._track_id in self._targets.ids else 0,
-            origin=Origin.INITIAL_BOX,
-        )
-        try:
-            self._track_id = self._targets.start(request, [pair])
-        except InputError as error:
-            raise InputError(f"initial_box: {error}") from error
+        requests = [StartRequest(Box(*self.box))] if self.box else []
+        for index, request in enumerate([*requests, *self.others]):
+            known = self._track_ids.get(index, 0)
+            track_id = known if known in self._targets.ids else 0
+            request = replace(
+                request, camera=self._camera, track_id=track_id, origin=Origin.INITIAL_BOX
+            )
+            try:
+                self._track_ids[index] = self._targets.start(request, [pair])
+            except InputError as error:
+                raise InputError(f"initial_box: {error}") from error
 
     def _due(self, stamp: float, jumped_back: bool) -> bool:
         if self.began is None:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera
@@ -25,9 +27,18 @@ class ProjectionSettings(Settings):
     )
     thermal: str = setting("auto", "The same for the thermal images.", choices=_KINDS)
 
-    def is_rectified(self, camera: Camera, image_topic: str) -> bool:
+    def is_rectified(self, camera: Camera, image_topic: str, info: Any) -> bool:
         kind = (self.color, self.thermal)[camera]
-        return bool(_RECTIFIED.search(image_topic)) if kind == "auto" else kind == "rectified"
+        if kind != "auto":
+            return kind == "rectified"
+        return bool(_RECTIFIED.search(image_topic)) or _describes_rectified(info)
+
+
+def _describes_rectified(info: Any) -> bool:
+    """No distortion model at all, and the projection as K, is how `rgbt play` says so."""
+    if info.distortion_model or len(info.d) or not any(info.p):
+        return False
+    return np.array_equal(np.reshape(info.p, (3, 4))[:, :3].ravel(), info.k)
 
 
 class Lenses:
@@ -44,7 +55,7 @@ class Lenses:
 
     def describe(self, camera: Camera, info: Any, image_topic: str = "") -> None:
         self._infos[camera] = info, image_topic
-        rectified = self._settings.is_rectified(camera, image_topic)
+        rectified = self._settings.is_rectified(camera, image_topic, info)
         try:
             self.models[camera] = CameraModel.from_info(info, rectified)
             self.faults.pop(camera, None)

@@ -59,3 +59,8 @@ class Report:
     @property
     def primary(self) -> LocatedTrack | None:
         return next((each for each in self.targets if each.track.id == self.primary_id), None)
+
+    @property
+    def foremost(self) -> LocatedTrack | None:
+        """The one to tell people of: the primary, or else the first."""
+        return self.primary or next(iter(self.targets), None)

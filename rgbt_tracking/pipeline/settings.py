@@ -8,9 +8,24 @@ from rgbt_tracking.pipeline.history import HistorySettings
 from rgbt_tracking.pipeline.lenses import ProjectionSettings
 from rgbt_tracking.rig.pixels import ThermalSettings
 from rgbt_tracking.rig.timing.clock import ClockSettings
-from rgbt_tracking.settings import setting
+from rgbt_tracking.settings import Settings, setting
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.world.settings import WorldSettings
+
+
+@dataclass(frozen=True)
+class DebugSettings(Settings):
+    rate: float = setting(
+        0.0,
+        "The most that `debug/image` is sent. 0 is every frame.",
+        unit="Hz",
+        low=0.0,
+        high=1000.0,
+    )
+    width: int = setting(
+        1280, "The width of `debug/image`. Its shape stays.", unit="px", low=160, high=1280
+    )
+    jpeg_quality: int = setting(95, "The quality of `debug/image/compressed`.", low=1, high=100)
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,7 @@ class PipelineSettings(TrackerSettings):
     )
     autostart: bool = setting(True, "Whether the node configures and activates itself.")
     clock: ClockSettings = field(default_factory=ClockSettings)
+    debug: DebugSettings = field(default_factory=DebugSettings)
     projection: ProjectionSettings = field(default_factory=ProjectionSettings)
     thermal: ThermalSettings = field(default_factory=ThermalSettings)
     world: WorldSettings = field(default_factory=WorldSettings)

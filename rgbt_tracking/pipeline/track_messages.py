@@ -1,4 +1,4 @@
-"""A report as ROS messages, for the node and for bags alike."""
+"""A report as ROS messages, for the node and for bags alike, and back."""
 
 from __future__ import annotations
 
@@ -6,7 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from rgbt_tracking.box import Box
+from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
+from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.pair import Pair
+from rgbt_tracking.tracking.track import Health, State, Track
 
 # Builds a message from its type's name and its fields: make("std_msgs/msg/Header", stamp=...)
 Make = Callable[..., Any]
@@ -58,4 +63,32 @@ def _track(target: LocatedTrack, make: Make) -> Any:
         range_valid=target.range is not None,
         position=make("geometry_msgs/msg/Point", x=x, y=y, z=z),
         **{name: 0.0 if math.isnan(value) else float(value) for name, value in numbers},
+    )
+
+
+def report_of(message: Any) -> Report:
+    """The way back, without the images. Raises ValueError for what no tracker would have sent."""
+    stamp_ns = stamp_ns_of(message.header.stamp)
+    return Report(
+        stamp_ns,
+        message.header.frame_id,
+        Pair(None, None, stamp_ns / 1e9),
+        (message.image_width, message.image_height),
+        message.primary_id,
+        (Health(message.color_health), Health(message.thermal_health)),
+        tuple(_target(each, stamp_ns / 1e9) for each in message.tracks),
+    )
+
+
+def _target(sent: Any, stamp: float) -> LocatedTrack:
+    box = Box(sent.box.x, sent.box.y, sent.box.width, sent.box.height)
+    shares = sent.confidence, sent.color_weight, sent.thermal_weight
+    if not math.isfinite(sum(box) + sum(shares)):
+        raise ValueError(f"target {sent.id} has no box, confidence or weights")
+    track = Track(
+        sent.id, stamp, State(sent.state), box, *shares, (sent.velocity_x, sent.velocity_y)
+    )
+    bearing = Bearing(sent.azimuth, sent.elevation, sent.azimuth_rate, sent.elevation_rate)
+    return LocatedTrack(
+        track, bearing if sent.bearing_valid else None, sent.range if sent.range_valid else None
     )

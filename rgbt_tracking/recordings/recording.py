@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
@@ -29,6 +31,11 @@ class Selection:
     fix_topic: str = ""
     detections: str = ""  # a bag's topic, or a clip's file
     classes: str = ""  # of a `Detection2DArray` topic's, separated by commas
+    end: float = math.inf  # seconds into the recording
+
+    def __post_init__(self) -> None:
+        if self.end <= self.start:
+            raise InputError("--end must come after --start")
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.compressed import decompress
-from rgbt_tracking.rig.encodings import raw_pixels, to_bgr_or_grey
+from rgbt_tracking.rig.encodings import to_bgr_or_grey
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.pixels import ThermalSettings, thermal_image
+from rgbt_tracking.rig.transports import samples_of
 
 
 class Decoder:
@@ -31,11 +31,13 @@ class Decoder:
         """The frame in an `Image` or a `CompressedImage`; None for a bad one."""
         encoding = message.format if hasattr(message, "format") else message.encoding
         try:
-            image = self._image(message)
+            image = self.image_from(*samples_of(message))
         except InputError as error:
-            return self._reject(str(error))
+            self.reject(str(error))
+            return None
         except cv2.error:
-            return self._reject(f"OpenCV can't convert this {encoding!r} image")
+            self.reject(f"OpenCV can't convert this {encoding!r} image")
+            return None
         self.decoded += 1
         stamp_ns, frame_id = stamp_ns_of(message.header.stamp), message.header.frame_id
         return Frame(self.camera, image, stamp_ns, received, frame_id, encoding)
@@ -48,20 +50,9 @@ class Decoder:
             pixels = to_bgr_or_grey(pixels, encoding)
         return thermal_image(pixels, self.thermal)
 
-    def _reject(self, reason: str) -> Frame | None:
+    def reject(self, reason: str) -> None:
         self.bad += 1
         self.last_error = reason
-        return None
-
-    def _image(self, message: Any) -> Image:
-        if hasattr(message, "format"):
-            pixels = decompress(message.data)
-            # Compression leaves a Bayer mosaic as it is; all other colour comes out as BGR.
-            declared = message.format.partition(";")[0]
-            encoding = declared if declared.startswith("bayer") and pixels.ndim == 2 else ""
-        else:
-            pixels, encoding = raw_pixels(message), message.encoding
-        return self.image_from(pixels, encoding)
 
     def _eight_bit(self, image: Image) -> Image:
         """Deep colour may fill 10, 12 or 16 bits: white is the power of two above all yet seen."""

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from recorded import write_folders
+from recorded import boxes_of, first_box, read_csv, truth, write_folders
+from rgbt_tracking.box import overlap
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.pipeline.settings import PipelineSettings
 
@@ -40,6 +41,32 @@ def test_typed_pairs_and_a_spreadsheets_file_agree(rgbt, clip, tmp_path):
     rgbt("calibrate", clip, "--out", tmp_path / "b.yaml", *(f"--pair={pair}" for pair in PAIRS))
     for name in ("a.yaml", "b.yaml"):
         np.testing.assert_allclose(homography(tmp_path / name), SHIFT, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Color X;Color Y;Thermal X;Thermal Y", "{0},0;{1},0;{2},0;{3},0"),
+        ("thermal_x,thermal_y,color_x,color_y", "{2},{3},{0},{1}"),
+        ("Rig 2\n\nwhat,RGB x (px),RGB y (px),x_ir,y_ir,notes", 'lamp,{0},{1},{2},{3},"far, dim"'),
+    ],
+)
+def test_points_are_read_by_their_headings(rgbt, clip, tmp_path, header, row):
+    lines = [header, *(row.format(*pair.split(",")) for pair in PAIRS)]
+    (tmp_path / "points.csv").write_text("\n".join(lines))
+    rgbt("calibrate", clip, "--out", tmp_path / "a.yaml", "--points", tmp_path / "points.csv")
+    np.testing.assert_allclose(homography(tmp_path / "a.yaml"), SHIFT, atol=1e-5)
+
+
+def test_a_mirrored_camera_tracks_once_it_is_calibrated(rgbt, tmp_path):
+    clip, rig = write_folders(tmp_path / "clip"), tmp_path / "rig.yaml"
+    for path in (clip / "thermal").iterdir():
+        cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[:, ::-1])
+    pairs = (f"--pair={x},{y},{320 - x},{y}" for x, y in ((20, 20), (300, 30), (100, 200)))
+    assert "mirrored left to right" in rgbt("calibrate", clip, "--out", rig, *pairs).out
+    rows = read_csv(rgbt("track", clip, "--config", rig, "--box", first_box()).out)
+    assert overlap(boxes_of(rows), truth(12)).min() > 0.5
+    assert float(rows[-1]["thermal_weight"]) > 0.2
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,26 @@ def test_the_box_can_come_from_a_config(rgbt, clip, tmp_path):
     assert configured == rgbt("track", clip, *options).out != rgbt("track", clip, *options[:2]).out
 
 
+def test_each_box_and_point_is_a_target_until_the_end(rgbt, clip):
+    point = "{:.0f},{:.0f}".format(*recorded.moment(0)[1].center)
+    starts = "--box", "200,20,30,30", "--point", point, "--box", "20,20,30,30"
+    run = rgbt("track", clip, *starts, "--end", 0.1)
+    rows = read_csv(run.out)
+    assert [(int(row["frame"]), int(row["id"])) for row in rows] == [
+        (frame, target) for frame in range(3) for target in (1, 2, 3)
+    ]
+    first, grown, last = boxes_of(rows[:3])
+    assert (first[0], last[0]) == (200, 20) and overlap(grown, truth(1)[0]) > 0.3
+    assert "3 frames and 3 targets" in run.err
+
+
+def test_the_first_frame_is_written_at_its_own_size(rgbt, clip, tmp_path):
+    run = rgbt("track", clip, "--first-frame", tmp_path / "a.png", "--start", 0.3)
+    assert (run.status, run.out) == (0, "")
+    same = (cv2.imread(str(tmp_path / "a.png")) == recorded.moment(9)[0].color).all(axis=2)
+    assert 0.9 < same.mean() < 1
+
+
 def test_a_box_over_the_edge_is_clipped(rgbt, clip):
     assert boxes_of(read_csv(rgbt("track", clip, "--box", "-5,10,45,40").out))[0, 0] == 0
 
@@ -137,6 +157,10 @@ def test_a_box_over_the_edge_is_clipped(rgbt, clip):
         ("CLIP --box 900,1,20,20", "outside"),
         ("CLIP --box 1,1,0,20", "box"),
         ("CLIP", "--box"),
+        ("CLIP --point 1", "two numbers"),
+        ("CLIP --point 900,9", "outside"),
+        ("CLIP --box 1,1,20,20 --start 0.2 --end 0.1", "after --start"),
+        ("CLIP --first-frame a.jpg", ".png"),
         ("CLIP --box 1,1,20,20 --start 9", "before --start"),
         ("CLIP --box 1,1,20,20 --config no.yaml", "no.yaml"),
         ("CLIP --box 1,1,20,20 --video no/a.mp4", "no/a.mp4"),

@@ -1,5 +1,6 @@
 import signal
 
+import cv2
 import numpy as np
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
@@ -8,6 +9,8 @@ import recorded
 from live import RGBT, wait_for
 from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
+from rgbt_tracking.pipeline.lenses import Lenses, ProjectionSettings
+from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.decoding import Decoder
 from rgbt_tracking.rig.pair import Camera
 
@@ -45,6 +48,28 @@ def test_a_bag_loops_with_its_stamps_and_camera_info_until_interrupted(graph, tm
     assert infos[0].k[0] == 280 and clock[0].clock.sec == recorded.EPOCH_NS // 10**9
     process.send_signal(signal.SIGINT)
     assert process.wait(10) == 0
+
+
+def test_a_rectified_topics_rotation_survives(graph, tmp_path):
+    info = recorded.info_message()
+    info.r[:], info.p[[0, 5]], info.d[0] = (
+        cv2.Rodrigues(np.array([0, 0.1, 0]))[0].ravel(),
+        250,
+        -0.2,
+    )
+    images = [
+        (t.replace("image_raw", "image_rect"), *rest) for t, *rest in recorded.camera_messages([0])
+    ]
+    bag = recorded.write_bag(
+        tmp_path / "bag", [("/camera/color/camera_info", recorded.EPOCH_NS, info), *images]
+    )
+    play(graph, bag, "--loop")
+    infos = graph.listen(CameraInfo, "color/camera_info")
+    for camera in Camera:
+        graph.listen(Image, f"{camera.name.lower()}/image")
+    lenses = Lenses(ProjectionSettings())
+    lenses.describe(Camera.COLOR, wait_for(lambda: infos)[0], "/color/image")
+    assert lenses.models[Camera.COLOR] == CameraModel.from_info(info, rectified=True)
 
 
 def test_a_clips_detections_go_out_as_candidates(graph, tmp_path):

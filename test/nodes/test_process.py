@@ -7,8 +7,8 @@ from unittest import mock
 
 import pytest
 
-from rgbt_tracking.installed import shipped
-from rgbt_tracking.nodes.process import PROFILE, node_command, use_shared_memory
+from rgbt_tracking.installed import DDS_PROFILE, shipped
+from rgbt_tracking.nodes.process import node_command, use_shared_memory
 
 
 @pytest.mark.parametrize(
@@ -31,10 +31,10 @@ def test_the_shipped_profile_is_for_those_who_have_none(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with mock.patch.dict(os.environ, {"ROS_LOCALHOST_ONLY": "0"}, clear=True):
         use_shared_memory()
-        assert os.environ.pop(PROFILE).endswith("shared_memory.xml")
+        assert os.environ.pop(DDS_PROFILE).endswith("shared_memory.xml")
         (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
         use_shared_memory()
-        assert PROFILE not in os.environ
+        assert DDS_PROFILE not in os.environ
 
 
 def profile(name):

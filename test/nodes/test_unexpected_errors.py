@@ -51,7 +51,7 @@ def watch(rig):
         (START, request),
         (START, click),
         ("pipeline.pipeline.Pipeline.add", Rig.catch_up),
-        ("nodes.tracker.outputs.draw_overlay", watch),
+        ("nodes.tracker.debug_image.draw_overlay", watch),
     ],
 )
 def test_the_node_logs_it_and_keeps_its_target(graph, tmp_path, name, provoke):

@@ -8,7 +8,7 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.calibration.automatic import calibrate
-from rgbt_tracking.rig.calibration.fit import misses
+from rgbt_tracking.rig.calibration.fit import flipping, misses
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment
 from rgbt_tracking.rig.calibration.samples import MOST_SAMPLES, Sampler
 from rgbt_tracking.rig.frame import Frame
@@ -82,7 +82,7 @@ def test_real_footage_is_calibrated(footage):
     assert error(found) < 5
 
 
-@pytest.mark.parametrize("spoil", [lambda image: image[::-1], np.zeros_like])
+@pytest.mark.parametrize("spoil", [np.transpose, np.zeros_like])
 def test_a_thermal_camera_that_shows_something_else_is_refused(spoil):
     frames = [
         dataclasses.replace(frame, image=spoil(frame.image)) if frame.camera else frame
@@ -90,6 +90,20 @@ def test_a_thermal_camera_that_shows_something_else_is_refused(spoil):
     ]
     with pytest.raises(InputError, match=r"no fit can be trusted.*--points"):
         calibrate(frames)
+
+
+FLIPS = [
+    (True, False, "mirrored left to right"),
+    (True, True, "upside down"),
+    (False, True, "mirrored top to bottom"),
+]
+
+
+@pytest.mark.parametrize(("across", "down", "said"), FLIPS[1:])
+def test_a_flipped_camera_is_found_and_said(across, down, said):
+    to_color = TO_COLOR @ flipping(THERMAL_SIZE, across, down)
+    found = calibrate(seen_through(street([0, 4]), to_color))
+    assert error(found, to_color) < 2 and said in found.summary()[-1]
 
 
 def test_cameras_that_never_run_together_are_refused():
@@ -120,6 +134,15 @@ def pairs_at(thermal_points):
 @pytest.mark.parametrize("count", [3, 4, 6])
 def test_point_pairs_give_the_warp(moment, count):
     assert error(calibrate_from_points(pairs_at(SPREAD[:count]), moment)) < 2.5
+
+
+@pytest.mark.parametrize("count", [3, 4, 6])
+@pytest.mark.parametrize(("across", "down", "said"), FLIPS)
+def test_point_pairs_find_a_flipped_camera(moment, count, across, down, said):
+    flip, pairs = flipping(THERMAL_SIZE, across, down), pairs_at(SPREAD[:count])
+    pairs[:, 2:] = transformed(flip, pairs[:, 2:])
+    found = calibrate_from_points(pairs, moment)
+    assert error(found, TO_COLOR @ flip) < 2.5 and said in found.summary()[-1]
 
 
 def test_a_slip_of_the_hand_is_left_out_and_named(moment):

@@ -1,3 +1,4 @@
+import gzip
 import struct
 
 import cv2
@@ -24,8 +25,11 @@ def raw(samples, encoding, padding=0, big_endian=False):
     height, width = samples.shape[:2]
     ordered = samples.astype(samples.dtype.newbyteorder(">" if big_endian else "<"), order="C")
     rows = np.pad(ordered.view(np.uint8).reshape(height, -1), ((0, 0), (0, padding)))
+    if encoding == "nv24":  # a row of chroma is twice as long, and is padded at its end
+        chroma = np.pad(samples[height // 3 :].reshape(height // 3, -1), ((0, 0), (0, 2 * padding)))
+        rows[height // 3 :] = chroma.reshape(-1, rows.shape[1])
     message = messages.Image(width=width, encoding=encoding, step=rows.shape[1])
-    message.height = height * 2 // 3 if encoding.startswith("nv") else height
+    message.height = height * 2 // {"nv12": 3, "nv21": 3, "nv24": 6}.get(encoding, 2)
     message.is_bigendian = int(big_endian)
     message.data.frombytes(rows.tobytes())
     return message
@@ -49,7 +53,9 @@ def chart_as(encoding):
     u, v = (128 + (planes[c] - luma) / k * 224 / 255 for c, k in (("b", 1.772), ("r", 1.402)))
     chroma = np.where(np.arange(800) % 2 == (encoding == "nv21"), u, v)
     family = encoding.rstrip("0123456789")
-    if family == "nv":
+    if encoding == "nv24":
+        samples = np.vstack([y, np.dstack([u, v]).reshape(-1, 800)])
+    elif family == "nv":
         samples = np.vstack([y, chroma[::2]])
     elif encoding in ("yuv422", "uyvy", "yuv422_yuy2", "yuyv"):
         samples = np.dstack([chroma, y] if encoding in ("yuv422", "uyvy") else [y, chroma])
@@ -67,7 +73,7 @@ def chart_as(encoding):
 
 FAMILIES = ["rgb", "bgr", "rgba", "bgra", "bayer_rggb", "bayer_bggr", "bayer_gbrg", "bayer_grbg"]
 ENCODINGS = [f"{family}{bits}" for family in FAMILIES for bits in (8, 16)]
-ENCODINGS += ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21", "8UC3"]
+ENCODINGS += ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21", "nv24", "8UC3"]
 
 
 def assert_is_chart(image, tolerance=2):
@@ -93,6 +99,41 @@ def test_deep_colour_is_bright_whatever_range_it_fills(samples, encoding):
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tiff"])
 def test_compressed_colour_is_decoded_by_content(label, suffix):
     assert_is_chart(decoded(compressed(cv2.imencode(suffix, CHART)[1], label)), 4)
+
+
+@pytest.mark.parametrize(
+    ("label", "stored"),
+    [
+        ("rgb8; tiff compressed ", "rgb8"),
+        ("rgba8; tiff compressed ", "rgba8"),
+        ("rgb16; tiff compressed ", "rgb16"),
+        ("bgr8; tiff compressed ", "bgr8"),
+        ("rgb8; png compressed bgr8", "bgr8"),
+        ("bgr8; png compressed rgb8", "rgb8"),
+        ("bayer_rggb8; png compressed bgr8", "bgr8"),
+    ],
+)
+def test_the_label_says_in_which_order_the_colours_were_stored(label, stored):
+    data = cv2.imencode(f".{label.split()[1]}", chart_as(stored))[1]
+    assert_is_chart(decoded(compressed(data, label)))
+
+
+def test_a_mosaic_that_was_made_grey_is_not_demosaiced_again():
+    data = cv2.imencode(".jpg", cv2.cvtColor(CHART, cv2.COLOR_BGR2GRAY))[1]
+    image = decoded(compressed(data, "bayer_rggb8; jpeg compressed mono8"))
+    assert np.array_equal(image, cv2.imdecode(data, cv2.IMREAD_UNCHANGED))
+
+
+@pytest.mark.parametrize(("encoding", "step"), [("nv12", 1200), ("nv24", 2400)])
+def test_a_step_that_counts_every_plane(encoding, step):
+    message = raw(chart_as(encoding), encoding)
+    message.step = step
+    assert_is_chart(decoded(message))
+
+
+def test_the_zstd_plugins_images():
+    data = struct.pack("<IIBII", 120, 160, 0, 320, 6) + b"mono16" + gzip.compress(HEAT.tobytes())
+    assert np.array_equal(decoded(compressed(data, "zstd"), Camera.THERMAL), HEAT)
 
 
 def test_a_compressed_bayer_mosaic_is_demosaiced():
@@ -148,6 +189,9 @@ def damaged(**fields):
         (damaged(width=2**31), "past the limit"),
         (damaged(encoding="h264"), "unknown image encoding 'h264'"),
         (damaged(encoding="8UC2"), "2 channels"),
+        (compressed(b"\0\0\0\1\x67\x42", "h264"), "h264 video"),
+        (compressed(b"\0\0\0\1\x40\x01"), "hevc video"),
+        (compressed(b"short", "zstd"), "cut short"),
         (compressed(b""), "not a JPEG, PNG or TIFF"),
         (compressed(cv2.imencode(".png", HEAT)[1][:60]), "cut short"),
         (compressed(b"\x89PNG" + bytes(12) + struct.pack(">II", 30_000, 30_000)), "past the limit"),

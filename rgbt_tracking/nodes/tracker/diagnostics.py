@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 
@@ -14,7 +15,10 @@ from rgbt_tracking.nodes.qos import advertise
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
+from rgbt_tracking.nodes.transport_findings import about_losses, about_video
 from rgbt_tracking.pipeline.findings import (
+    LOST_FRAMES_FIX,
+    TOPICS,
     Finding,
     Level,
     about_candidates,
@@ -26,16 +30,12 @@ from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.pair import Camera
 
 FEW_FRAMES = 30  # so many may be lost, or go unpaired, with nothing wrong
-PROFILE_FIX = (
-    "point the driver's FASTRTPS_DEFAULT_PROFILES_FILE at config/shared_memory.xml, "
-    "or across Wi-Fi at config/lossy_network.xml"
-)
 LOG_AFTER = 2  # reports; what passes sooner is not worth a line
 
 
 class Diagnostics:
-    """One status for the tracker, with every finding and figure, one for each camera,
-    and one for the world."""
+    """One status for the tracker, with every finding and figure, one for each camera, one for
+    the world, and one with the settings that are not defaults, which `rgbt review` reads."""
 
     def __init__(self, node: Node, clock: NodeClock, outputs: Outputs) -> None:
         self._node, self._clock, self._outputs = node, clock, outputs
@@ -47,7 +47,7 @@ class Diagnostics:
         self._publish([self._status("tracker", [idle], {})])
 
     def publish(self, pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> None:
-        found = _findings(pipeline, intake, geometry, self._clock)
+        found = _findings(self._node, pipeline, intake, geometry, self._clock)
         outputs = self._outputs.world
         wants_place = outputs.place_is_wanted or pipeline.settings.world.ground
         if self._outputs.pose_is_wanted or wants_place or outputs.fix_is_wanted:
@@ -61,7 +61,9 @@ class Diagnostics:
             own = {key: value for key, value in values.items() if key.startswith(name)}
             about = [finding for finding in found if finding.camera == camera]
             statuses.append(self._status(f"{name} camera", about, own))
-        self._publish([*statuses, self._status("world", world, {})])
+        changes = {name: json.dumps(value) for name, value in pipeline.settings.changes().items()}
+        statuses += [self._status("world", world, {}), self._status("settings", [], changes)]
+        self._publish(statuses)
         self._log(found)
 
     def _status(self, part: str, found: list[Finding], values: dict[str, str]) -> DiagnosticStatus:
@@ -88,7 +90,7 @@ class Diagnostics:
 
 
 def _findings(
-    pipeline: Pipeline, intake: Intake, geometry: GeometryInputs, clock: NodeClock
+    node: Node, pipeline: Pipeline, intake: Intake, geometry: GeometryInputs, clock: NodeClock
 ) -> list[Finding]:
     if intake.synchronizer and intake.synchronizer.unpaired > FEW_FRAMES:
         problem = f"images come, but sync: {pipeline.settings.sync} finds no pairs among them"
@@ -97,9 +99,11 @@ def _findings(
     now = clock.now()
     found = findings(pipeline.pairer, intake.decoders, tracker.health, tracker.registration, now)
     for camera, source in zip(Camera, intake.inputs):
-        if source.lost > max(intake.decoders[camera].decoded / 4, FEW_FRAMES):
-            problem = f"{source.lost} frames of {', '.join(source.topics)} were lost on the way"
-            found.append(Finding(Level.WARN, camera, problem, PROFILE_FIX))
+        if source.missed > source.lost:  # a low rate is then our own doing, and not the network's
+            found = [f for f in found if f.camera != camera or LOST_FRAMES_FIX not in f.fix]
+        found += about_losses(source, camera, max(intake.decoders[camera].decoded / 4, FEW_FRAMES))
+        if not pipeline.pairer.traffic[camera].newest:
+            found += about_video(node, node.resolve_topic_name(TOPICS[camera]), camera)
     others = intake.failure, *pipeline.geometry_problems, geometry.depth_problem, clock.problem
     found += about_candidates(pipeline.candidates)
     return found + [Finding(Level.WARN, None, problem) for problem in others if problem]
@@ -124,6 +128,7 @@ def _figures(pipeline: Pipeline, intake: Intake, geometry: GeometryInputs) -> di
         values[f"{name} topic"] = ", ".join(source.topics)
         values[f"{name} CameraInfo topic"] = geometry.heard_on.get(camera, "")
         values[f"{name} frames lost on the way"] = str(source.lost)
+        values[f"{name} frames missed while held up"] = str(source.missed)
         values[f"{name} health"] = pipeline.tracker.health[camera].name
     values["frames skipped undecoded"] = str(intake.skipped)
     if intake.latencies:

@@ -16,9 +16,9 @@ from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.qos import BEST_EFFORT, LATCHED, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.recordings.bags.topics import info_topics
-from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.transports import depth_of
 
 
 class GeometryInputs:
@@ -33,7 +33,8 @@ class GeometryInputs:
         self._node, self._pipeline, self._image_topics = node, pipeline, image_topics
         self.depth_problem = ""
         self.heard_on: dict[Camera, str] = {}  # the CameraInfo topics in use
-        self._depth = ImageInput(node, "depth/image", self._take_depth, "raw", clock)
+        plugins = "compressedDepth", "compressed"
+        self._depth = ImageInput(node, "depth/image", self._take_depth, "auto", clock, plugins)
         self._own = {camera: f"{camera.name.lower()}/camera_info" for camera in image_topics}
         sources = set(self._own.items())
         for camera, beside in info_topics(image_topics).items():
@@ -47,6 +48,8 @@ class GeometryInputs:
 
     def refresh(self) -> None:
         """Some drivers publish their CameraInfo once, for late subscribers to fetch."""
+        is_thin = self._pipeline.settings.transport == "compressed"
+        self._depth.transport = "compressed first" if is_thin else "auto"
         self._depth.refresh()
         for source in self._infos.keys() - self._latched.keys():
             publishers = self._node.get_publishers_info_by_topic(self._infos[source].topic_name)
@@ -73,7 +76,7 @@ class GeometryInputs:
     def _take_depth(self) -> None:
         for message, _ in self._depth.take():
             try:
-                self._pipeline.add_depth(raw_pixels(message), stamp_ns_of(message.header.stamp))
+                self._pipeline.add_depth(depth_of(message), stamp_ns_of(message.header.stamp))
                 self.depth_problem = ""
             except InputError as error:
                 self.depth_problem = f"depth images are skipped: {error}"

@@ -6,11 +6,11 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
-from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.messages import make_message
+from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.qos import advertise
+from rgbt_tracking.nodes.tracker.debug_image import DebugImage
 from rgbt_tracking.nodes.tracker.markers import markers
 from rgbt_tracking.nodes.tracker.world_outputs import WorldOutputs
 from rgbt_tracking.pipeline.pipeline import Pipeline
@@ -19,12 +19,12 @@ from rgbt_tracking.pipeline.track_messages import track_array
 
 
 class Outputs:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, clock: NodeClock) -> None:
         self._tracks = advertise(node, TrackArray, "tracks")
         self._pose = advertise(node, PoseStamped, "target/pose")
         self.world = WorldOutputs(node)
         self._markers = advertise(node, MarkerArray, "target/markers")
-        self._overlays = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]
+        self.debug = DebugImage(node, clock)
 
     @property
     def pose_is_wanted(self) -> bool:
@@ -42,16 +42,4 @@ class Outputs:
         self.world.publish(report, pipeline.settings.world.target_frame)
         if self._markers.get_subscription_count():
             self._markers.publish(markers(message))
-        if any(overlay.wanted for overlay in self._overlays):
-            tracker = pipeline.tracker
-            weights = tracker.patch_weights(report.primary_id) if report.primary_id else None
-            picture = draw_overlay(
-                report.pair,
-                report.tracks,
-                tracker.registration,
-                report.health,
-                weights,
-                report.primary_id,
-            )
-            for overlay in self._overlays:
-                overlay.publish(picture, report.stamp_ns, report.frame_id)
+        self.debug.publish(report, pipeline)

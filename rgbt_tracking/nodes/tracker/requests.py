@@ -11,11 +11,11 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.display.layout import clicked_pixel
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.node_clock import NodeClock
 from rgbt_tracking.nodes.qos import RELIABLE, REQUESTS, subscribe
+from rgbt_tracking.nodes.tracker.debug_image import DebugImage
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -26,8 +26,10 @@ from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
 class Requests:
     """`pipeline` gives the pipeline, or raises InputError while the node takes no requests."""
 
-    def __init__(self, node: Node, pipeline: Callable[[], Pipeline], clock: NodeClock) -> None:
-        self._node, self._pipeline, self._clock = node, pipeline, clock
+    def __init__(
+        self, node: Node, pipeline: Callable[[], Pipeline], clock: NodeClock, debug: DebugImage
+    ) -> None:
+        self._node, self._pipeline, self._clock, self._debug = node, pipeline, clock, debug
         self._serve(StartTrack, "start_track", partial(self._start, Origin.REQUEST))
         self._serve(StartTrack, "offer_track", partial(self._start, Origin.DETECTOR))
         self._serve(StopTrack, "stop_track", lambda r, _: pipeline().stop(None if r.all else r.id))
@@ -82,7 +84,7 @@ class Requests:
     def _click(self, point: Point) -> None:
         try:
             pipeline = self._pipeline()
-            clicked = clicked_pixel(pipeline.tracker.registration, point.x, point.y)
+            clicked = self._debug.clicked(pipeline, point.x, point.y)
             if clicked is None:
                 raise InputError("it is not on a camera's picture")
             camera, x, y = clicked

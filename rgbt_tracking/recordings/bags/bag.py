@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from rgbt_tracking.acquisition.detections import (
     DETECTION_TYPES,
@@ -16,14 +17,17 @@ from rgbt_tracking.acquisition.detections import (
     wanted_detections,
 )
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.installed import from_pip
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
-from rgbt_tracking.recordings.bags.storage import BagFile, Unpacker
+from rgbt_tracking.recordings.bags.clock_steps import without_clock_steps
+from rgbt_tracking.recordings.bags.parts import Parts
 from rgbt_tracking.recordings.bags.topics import (
     camera_topics,
     depth_topic,
     fix_topic,
     info_topics,
     named_topic,
+    passed_over,
     transform_topics,
 )
 from rgbt_tracking.recordings.recording import (
@@ -37,58 +41,70 @@ from rgbt_tracking.recordings.recording import (
     Transforms,
 )
 from rgbt_tracking.rig.decoding import Decoder
-from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
+from rgbt_tracking.rig.transports import VIDEO_TYPES, depth_of, republish_command, video_codec
 from rgbt_tracking.world.geodesy import Fix
 from rgbt_tracking.world.transforms import transforms_of
 
-_IMAGE, _COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+if TYPE_CHECKING:
+    from rgbt_tracking.recordings.bags.video_stream import VideoStream
+
+_IMAGES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+# They are weighed with the rest, or a camera that is recorded only so would go unnoticed.
+_UNREAD = {
+    "theora_image_transport/msg/Packet": "Theora video",
+    "foxglove_msgs/msg/CompressedImage": "Foxglove's own images",
+    "foxglove_msgs/msg/RawImage": "Foxglove's own images",
+}
+PICTURE_TYPES = (*_IMAGES, *VIDEO_TYPES, *_UNREAD)
 _INFO = "sensor_msgs/msg/CameraInfo"
 _TF, _FIX = "tf2_msgs/msg/TFMessage", "sensor_msgs/msg/NavSatFix"
 _CANDIDATES = "rgbt_tracking/msg/CandidateArray"
 _THERMAL_CANDIDATES = "/" + CANDIDATE_TOPICS[Camera.THERMAL]
-_SPLIT_OVERLAP_NS = 10**9
+_LONGEST_GROUP_NS = 10 * 10**9  # from a video's key frame to its next
 
 log = logging.getLogger(__name__)
 
 
 class Bag(Recording):
+    """`images_only` reads the cameras and their CameraInfo, at the receive times as recorded."""
+
     def __init__(
-        self, path: Path, files: list[Path], thermal: ThermalSettings | None, selection: Selection
+        self,
+        path: Path,
+        files: list[Path],
+        thermal: ThermalSettings | None,
+        selection: Selection,
+        images_only: bool = False,
     ) -> None:
-        self.path, self._thermal = path, thermal
+        self.path, self._thermal, self._images_only = path, thermal, images_only
         self.files = [*files, files[0].with_name("metadata.yaml")]
-        self._parts = _parts_of(path, files)
-        counts = self._counts(_IMAGE, _COMPRESSED)
+        self._parts = parts = Parts(path, files, (*PICTURE_TYPES, _INFO), quiet=images_only)
+        counts = parts.counts(*PICTURE_TYPES)
         if not counts:
-            raise InputError(f"{path} holds no Image or CompressedImage messages")
-        self.topics = camera_topics(counts, self._first_message, selection)
+            raise InputError(f"{path} holds no images and no video")
+        self.topics = camera_topics(counts, self._first_picture, selection)
         self.cameras = tuple(self.topics)
+        self._codecs = {topic: self._codec(topic) for topic in self.topics.values()}
         self._infos = {
             topic: camera
             for camera, topic in info_topics(self.topics).items()
-            if topic in self._counts(_INFO)
+            if topic in parts.counts(_INFO)
         }
         self._wanted = DetectionSettings(classes=selection.classes)
-        self._detections = self._detection_topics(selection.detections)
-        self.has_detections = bool(self._detections)
-        self._tf = transform_topics(self.topics[self.cameras[0]], self._counts(_TF))
-        self._fix = fix_topic(selection.fix_topic, self._counts(_FIX))
-        raw = self._counts(_IMAGE).keys() - self.topics.values()
-        self._depth = depth_topic(self.topics.get(Camera.COLOR, ""), raw)
-        if selection.depth_topic:
-            self._depth = named_topic(selection.depth_topic, self._counts(_IMAGE))
+        self._detections: dict[str, Camera] = {}
+        self._tf: dict[str, bool] = {}
+        self._fix = self._depth = ""
+        if not images_only:
+            self._choose_others(selection, counts)
 
-        first_ns = self._parts[0].start_ns
-        seconds = max((self._parts[-1].end_ns - first_ns) / 1e9, 1e-9)
-        if selection.start >= seconds:
-            raise InputError(f"{path} ends after {seconds:.2f} s, before --start")
-        self._start_ns = first_ns + round(selection.start * 1e9)
+        self._start_ns, self._end_ns = parts.span_ns(selection.start, selection.end)
         frames = [counts[topic] for topic in self.topics.values()]
-        self.rate = min(max((max(frames) - 1) / seconds, 1.0), 240.0)
-        self.frame_count = round(sum(frames) * (1 - selection.start / seconds))
+        self.rate = min(max((max(frames) - 1) / parts.seconds, 1.0), 240.0)
+        share = (min(selection.end, parts.seconds) - selection.start) / parts.seconds
+        self.frame_count = round(sum(frames) * share)
         self.decoders = tuple(Decoder(camera, thermal) for camera in self.cameras)
 
     def __str__(self) -> str:
@@ -103,15 +119,33 @@ class Bag(Recording):
 
     def events(self) -> Iterator[Event]:
         self.decoders = tuple(Decoder(camera, self._thermal) for camera in self.cameras)
+        return self._events() if self._images_only else without_clock_steps(self._events())
+
+    def _choose_others(self, selection: Selection, pictures: Counter[str]) -> None:
+        counts = self._parts.counts
+        self._detections = self._detection_topics(selection.detections)
+        self.has_detections = bool(self._detections)
+        self._tf = transform_topics(self.topics[self.cameras[0]], counts(_TF))
+        self._fix = fix_topic(selection.fix_topic, counts(_FIX))
+        self._depth = depth_topic(self.topics.get(Camera.COLOR, ""), counts(*_IMAGES))
+        if selection.depth_topic:
+            self._depth = named_topic(selection.depth_topic, counts(*_IMAGES))
+        if others := passed_over(pictures, [*self.topics.values(), self._depth]):
+            hint = "to use one, name it with --color-topic, --thermal-topic or --depth-topic"
+            log.warning("passing over %s; %s", ", ".join(others), hint)
+
+    def _events(self) -> Iterator[Event]:
         decoders = {self.topics[decoder.camera]: decoder for decoder in self.decoders}
+        videos = {t: self._video(t, d) for t, d in decoders.items() if self._codecs[t]}
         topics = {*decoders, *self._infos, *self._detections, *self._tf}
         topics |= {*filter(None, [self._depth, self._fix])}
+        received, depth_problems = 0.0, set()
         for topic, time_ns, message in itertools.chain(
-            self._latched(), self._messages(topics, self._start_ns)
+            self._latched(), self._parts.messages(topics, self._start_ns, self._end_ns)
         ):
             received = time_ns / 1e9
-            if message is None:
-                log.warning("skipped a damaged message on %s", topic)
+            if topic in videos:
+                yield from videos[topic].add(message, received)
             elif topic in decoders:
                 if frame := decoders[topic].decode(message, received):
                     yield frame
@@ -126,23 +160,62 @@ class Bag(Recording):
                 yield Located(Fix.from_message(message), received)
             else:
                 try:
-                    yield Depth(raw_pixels(message), stamp_ns_of(message.header.stamp), received)
+                    yield Depth(depth_of(message), stamp_ns_of(message.header.stamp), received)
                 except InputError as error:
-                    log.warning("skipped a depth image: %s", error)
+                    if str(error) not in depth_problems:
+                        log.warning("skipping depth images on %s: %s", topic, error)
+                    depth_problems.add(str(error))
+        for video in videos.values():
+            yield from video.finish(received)
+
+    def _first_picture(self, topic: str) -> Any:
+        if topic in self._parts.counts(*_UNREAD):
+            return SimpleNamespace(encoding="bgr8", step=0)
+        return self._parts.first_message(topic)
+
+    def _codec(self, topic: str) -> str:
+        """Empty for a topic of single images."""
+        for kind, name in _UNREAD.items():
+            if topic in self._parts.counts(kind):
+                fix = "record it as sensor_msgs images"
+                if plugin := VIDEO_TYPES.get(kind):
+                    fix = f"record it again through: {republish_command(topic, plugin)}"
+                raise InputError(f"{topic} holds {name}, which can't be read; {fix}")
+        first = self._parts.first_message(topic)
+        if first is None or hasattr(first, "step"):
+            return ""
+        label = first.format if hasattr(first, "format") else first.encoding
+        codec = video_codec(label, first.data)
+        if not codec and topic in self._parts.counts(*VIDEO_TYPES):
+            codec = "mjpeg" if "jpeg" in label else ""
+            if not codec:
+                raise InputError(f"{topic} holds {label!r} video, which can't be read")
+        return codec
+
+    def _video(self, topic: str, decoder: Decoder) -> VideoStream:
+        with from_pip("av", f"the video on {topic}"):
+            from rgbt_tracking.recordings.bags.video_stream import VideoStream
+        video = VideoStream(self._codecs[topic], decoder)
+        lead_in_ns = max(self._start_ns - _LONGEST_GROUP_NS, 0)
+        if lead_in_ns > self._parts.start_ns:
+            video.learn_parameters(self._parts.first_message(topic))
+        for _, _, message in self._parts.messages([topic], lead_in_ns, self._start_ns):
+            video.skip(message)
+        return video
 
     def _latched(self) -> Iterator[tuple[str, int, Any]]:
         """What may have been published only once, before the start."""
-        if self._start_ns > self._parts[0].start_ns:
+        if self._start_ns > self._parts.start_ns:
             for topic in sorted(self._infos):
-                yield topic, self._start_ns, self._first_message(topic)
+                if info := self._parts.first_message(topic):
+                    yield topic, self._start_ns, info
             static = [topic for topic, is_static in self._tf.items() if is_static]
-            for topic, time_ns, message in self._messages(static, 0):
-                if time_ns < self._start_ns:
-                    yield topic, self._start_ns, message
+            for topic, _, message in self._parts.messages(static, 0, self._start_ns):
+                yield topic, self._start_ns, message
 
     def _detection_topics(self, named: str) -> dict[str, Camera]:
         """The one that is named, else each camera's only `CandidateArray`, as the tracker had."""
-        topics = self._counts(_CANDIDATES, *(DETECTION_TYPES if named else ()))
+        topics = self._parts.counts(_CANDIDATES, *(DETECTION_TYPES if named else ()))
         listing = ", ".join(sorted(topics)) or "none"
         chosen = ["/" + named.strip("/")] if named else list(topics)
         if named and chosen[0] not in topics:
@@ -151,59 +224,9 @@ class Bag(Recording):
         if len(set(cameras.values())) < len(cameras):
             log.warning("using no candidates; choose with --detections from %s", listing)
             return {}
-        for part in self._parts:
-            for kind in {kind for name, kind, _ in part.connections if name in cameras}:
-                part.learn_type(kind)
         return cameras
 
     def _rows(self, message: Any) -> list[tuple[float, ...]]:
         if hasattr(message, "candidates"):
             return candidate_rows(message.candidates)
         return candidate_rows(wanted_detections(message.detections, self._wanted))
-
-    def _messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
-        for part in self._parts:
-            held = any(topic in topics and count for topic, _, count in part.connections)
-            if held and part.end_ns >= start_ns:
-                try:
-                    yield from part.messages(topics, start_ns)
-                except InputError as error:
-                    log.warning("the rest of %s", error)
-
-    def _first_message(self, topic: str) -> Any:
-        return next((message for _, _, message in self._messages([topic], 0) if message), None)
-
-    def _counts(self, *kinds: str) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for part in self._parts:
-            for topic, kind, count in part.connections:
-                if kind in kinds and count:
-                    counts[topic] += count
-        return counts
-
-
-def _parts_of(path: Path, files: list[Path]) -> list[BagFile]:
-    """The files that can be read and hold camera topics, in order of time."""
-    unpacker, parts, failures = Unpacker(), [], []
-    for file in files:
-        if file.suffix == ".zstd" and file.with_suffix("") in files:
-            continue  # `ros2 bag play` leaves an unpacked copy behind
-        try:
-            parts.append(BagFile(file, unpacker))
-        except InputError as error:
-            failures.append(error)
-    if not parts:
-        raise failures[0]
-    for failure in failures:
-        log.warning("%s", failure)
-    for part in parts:
-        if part.cut_short:
-            log.warning("%s was cut short; reading what is whole", part.path)
-    kinds = _IMAGE, _COMPRESSED, _INFO
-    parts = [part for part in parts if any(n and kind in kinds for _, kind, n in part.connections)]
-    parts.sort(key=lambda part: part.start_ns)
-    for first, second in itertools.pairwise(parts):
-        if first.end_ns - second.start_ns > _SPLIT_OVERLAP_NS:
-            names = f"{first.path.name} and {second.path.name}"
-            raise InputError(f"{path}: {names} overlap in time, so they are two bags; name one")
-    return parts

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
+from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
 from rosbags.rosbag2.storage_mcap import McapReader
 
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
@@ -20,6 +21,7 @@ _MCAP_RECORD = struct.Struct("<BQ")  # opcode, length
 _MCAP_FOOTER = _MCAP_RECORD.pack(2, 20) + bytes(20) + _MCAP_MAGIC  # it points to no summary
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _SQLITE_HEADER = struct.Struct(">16xH10xI")  # page size, page count
+_UNDEFINED = MessageDefinition(MessageDefinitionFormat.NONE, "")
 
 
 def salvage_reader(path: Path) -> McapReader | CutSqliteReader | None:
@@ -109,7 +111,9 @@ class CutSqliteReader:
             start, end = min(start, time_ns), max(end, time_ns)
         self.metadata = SimpleNamespace(start_time=start, end_time=end)
         self.connections = [
-            SimpleNamespace(id=topic_id, topic=name, msgtype=kind, msgcount=counts[topic_id])
+            SimpleNamespace(
+                id=topic_id, topic=name, msgtype=kind, msgcount=counts[topic_id], msgdef=_UNDEFINED
+            )
             for topic_id, name, kind in self._rows("id, name, type FROM topics")
         ]
 

@@ -26,6 +26,16 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+# For bags that carry no definitions.
+_VIDEO_FIELDS = {
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        *("std_msgs/Header header", "int32 width", "int32 height", "string encoding"),
+        *("uint64 pts", "uint8 flags", "bool is_bigendian", "uint8[] data"),
+    ),
+    "foxglove_msgs/msg/CompressedVideo": (
+        *("builtin_interfaces/Time timestamp", "string frame_id", "uint8[] data", "string format"),
+    ),
+}
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
@@ -77,11 +87,14 @@ class BagFile:
             register_own_types(self._types)
             return
         with self._reader() as reader:
-            for each in (each for each in reader.connections if each.msgtype == kind):
-                if each.msgdef.format.name != "MSG":
-                    raise InputError(f"{self.path} does not define {kind}; record `candidates`")
-                found = get_types_from_msg(each.msgdef.data, kind)
-                self._types.register({n: t for n, t in found.items() if n not in self._types.types})
+            definition = next(each.msgdef for each in reader.connections if each.msgtype == kind)
+        if definition.format.name == "MSG" and definition.data:
+            found = get_types_from_msg(definition.data, kind)
+        elif kind in _VIDEO_FIELDS:
+            found = get_types_from_msg("\n".join(_VIDEO_FIELDS[kind]), kind)
+        else:
+            raise InputError(f"{self.path} does not define {kind}; record `candidates`")
+        self._types.register({n: t for n, t in found.items() if n not in self._types.types})
 
     def messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
         """Each message's topic, receive time and content; None for one that is damaged."""

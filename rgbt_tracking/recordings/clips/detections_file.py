@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clips.labels import BOX_HEADERS, read_rows
+from rgbt_tracking.recordings.clips.labels import BOX_HEADINGS
+from rgbt_tracking.recordings.clips.tables import read_rows
 
 Detections = NDArray[np.float64]  # rows of x, y, width, height and score
 
 DETECTIONS_FILE = "detections.csv"
-_HEADERS = [["frame", *box, score] for box in BOX_HEADERS for score in ("score", "confidence")]
+_HEADINGS = {"frame": "frame(id|index|number)?", **BOX_HEADINGS, "score": "score|conf(idence)?"}
 
 
 def read_detections(path: Path, frames: int) -> list[Detections]:
     """The boxes on each of a clip's `frames`, in the file's order; no rows where it has none."""
-    rows = read_rows(path, (6,), _HEADERS)
+    rows = read_rows(path, (6,), _HEADINGS)
     frame, size, score = rows[:, 0], rows[:, 3:5], rows[:, 5]
     rules = {
         "every value must be a number": np.isfinite(rows).all(axis=1),

@@ -1,72 +1,54 @@
-"""Text files with a row of numbers per frame: labels, tags and trackers' results."""
+"""Files with a box for each frame: labels, and trackers' results."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.recordings.clips.tables import read_rows, read_text
 
 Boxes = NDArray[np.float64]  # x, y, w, h along the last axis
 
-BOX_HEADERS = (["x", "y", "w", "h"], ["x", "y", "width", "height"])
-_SEPARATOR = re.compile(r"\s*[,;]\s*|\s+")
-_DECIMAL_COMMA = re.compile(r"\d,\d+[;\t]|[;\t]-?\d+,\d")
-_LARGEST = 1e9
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-
-
-def split_fields(line: str) -> list[str]:
-    """Commas, semicolons, tabs and spaces all separate. Quotes and brackets are dropped."""
-    return [field.strip("\"'") for field in _SEPARATOR.split(line.strip().strip("[]() ,;\t"))]
-
-
-def read_rows(
-    path: Path, widths: tuple[int, ...], headers: Sequence[list[str]] = BOX_HEADERS
-) -> NDArray[np.float64]:
-    """The file's rows, all of one of these widths. `nan` is kept."""
-    rows: list[list[float]] = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        fields = split_fields(line)
-        if not any(fields) or fields[0] == "#":
-            continue
-        if not rows and [field.lower() for field in fields] in headers:
-            continue
-        try:
-            row = [float(field) for field in fields]
-        except ValueError:
-            row = []
-        if len(row) not in widths or any(abs(value) > _LARGEST for value in row):
-            wanted = " or ".join(map(str, widths))
-            problem = f"{path}, line {number}: expected {wanted} numbers, not {line[:60]!r}"
-            if _DECIMAL_COMMA.search(line):
-                problem += "; write decimals with a point"
-            elif not rows and not row and len(headers[0]) in widths:
-                problem += f"; a header must read {','.join(headers[0])}"
-            raise InputError(problem)
-        widths = (len(row),)
-        rows.append(row)
-    if not rows:
-        raise InputError(f"{path} is empty")
-    return np.array(rows)
+BOX_HEADINGS = {
+    "x": "(b?box|bb)?(x|left|xmin)",
+    "y": "(b?box|bb)?(y|top|ymin)",
+    "w": "(b?box|bb)?(w|width)",
+    "h": "(b?box|bb)?(h|height)",
+}
+_VOT_MASK = re.compile(r"^m((?:-?\d+,){3}\d+).*", re.MULTILINE)  # its box, then run lengths
 
 
 def read_boxes(path: Path, corners: bool = False) -> Boxes:
-    """`x y w h` rows, or with `corners`, `x1 y1 x2 y2` rows."""
-    boxes = read_rows(path, (4,))
+    """`x y w h` rows, or with `corners`, `x1 y1 x2 y2` rows. A polygon gives its bounds."""
+    if path.suffix.lower() == ".json":
+        return _anti_uav_boxes(path)
+    boxes = read_rows(path, (4, 8), BOX_HEADINGS, _VOT_MASK.sub(r"\1", read_text(path)))
+    if boxes.shape[1] == 8:
+        points = boxes.reshape(-1, 4, 2)
+        return np.hstack([points.min(axis=1), np.ptp(points, axis=1)])
     if corners:
         boxes[:, 2:] -= boxes[:, :2]
     return boxes
+
+
+def _anti_uav_boxes(path: Path) -> Boxes:
+    text = read_text(path)
+    try:
+        content = json.loads(text)
+        rects = content["gt_rect"]
+        exist = content.get("exist", [1] * len(rects))
+        rows = [
+            (rect if len(rect) == 4 else [np.nan] * 4) if is_there else [0] * 4
+            for rect, is_there in zip(rects, exist, strict=True)
+        ]
+        return np.array(rows, np.float64).reshape(len(rows), 4)
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is not JSON with a gt_rect and an exist for each frame") from None
 
 
 def labelled(labels: Boxes) -> NDArray[np.bool_]:

@@ -9,7 +9,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
+
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.rig.pair import Image
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
@@ -53,6 +56,13 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
             with draft.open("rb") as written:
                 os.fsync(written.fileno())  # some file systems tell of a full disk only now
             draft.replace(real)
+
+
+def write_png(path: Path, picture: Image) -> None:
+    if path.suffix.lower() != ".png":
+        raise InputError(f"{path}: pictures are written as PNG, so end the name in .png")
+    with whole_file(path) as draft:
+        draft.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
 
 
 @contextmanager

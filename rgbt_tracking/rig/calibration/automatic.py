@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.calibration.calibration import Calibration
-from rgbt_tracking.rig.calibration.fit import fit_points
+from rgbt_tracking.rig.calibration.fit import fit_points, flipping
 from rgbt_tracking.rig.calibration.samples import Sampler
 from rgbt_tracking.rig.calibration.search import likely_registrations
 from rgbt_tracking.rig.calibration.tiles import TILE, Vote, refined
@@ -73,8 +76,21 @@ def _best_vote(sampler: Sampler) -> Vote | None:
     if 2 * sum(sample.color is not sample.color_by_arrival for sample in samples) > len(samples):
         timings.append([sample.color_by_arrival for sample in samples])
     thermals = [sample.thermal for sample in samples]
-    votes = (_vote(colors, thermals) for colors in timings)
+    votes = [_vote(colors, thermals) for colors in timings]
+    if not any(vote and _trusted(vote) for vote in votes):
+        votes += [_flipped_vote(colors, thermals) for colors in timings[:1]]
     return max(filter(None, votes), key=_support, default=None)
+
+
+def _flipped_vote(colors: Sequence[Image], thermals: Sequence[Image]) -> Vote | None:
+    """For a camera that is mounted upside down, or whose picture is mirrored."""
+    for across, down in (True, False), (True, True), (False, True):
+        axes = (0,) * down + (1,) * across
+        vote = _vote(colors, [np.ascontiguousarray(np.flip(each, axes)) for each in thermals])
+        if vote and _trusted(vote):
+            flip = flipping(size_of(thermals[0]), across, down)
+            return dataclasses.replace(vote, fit=vote.fit.after(flip))
+    return None
 
 
 def _vote(colors: Sequence[Image], thermals: Sequence[Image]) -> Vote | None:
@@ -90,9 +106,11 @@ def _vote(colors: Sequence[Image], thermals: Sequence[Image]) -> Vote | None:
 def _calibration(sampler: Sampler, vote: Vote) -> Calibration:
     color_size, thermal_size = (sampler.sizes[camera] for camera in Camera)
     shown = sampler.samples[len(sampler.samples) // 2]
+    flip = flipping(thermal_size, vote.fit.is_mirrored, False)
+    to_thermal = flip @ scaling(size_of(shown.thermal), thermal_size)
     fit = fit_points(
-        transformed(scaling(size_of(shown.thermal), thermal_size), vote.fit.thermal_points),
+        transformed(to_thermal, vote.fit.thermal_points),
         transformed(scaling(size_of(shown.color), color_size), vote.fit.color_points),
-    )
+    ).after(flip)
     evidence = f"{vote.agreeing} of {vote.tiles} tiles of the view agree"
     return Calibration(fit, evidence, color_size, thermal_size, shown.color, shown.thermal)

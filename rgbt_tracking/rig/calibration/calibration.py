@@ -22,11 +22,12 @@ class Calibration:
     thermal: Image
 
     def summary(self) -> list[str]:
-        x, y = self.fit.matrix[:2, 2]
+        (x, y), ways = self.fit.matrix[:2, 2], [self.fit.orientation]
         return [
             f"scale {self.fit.scale:.4f}, rotation {self.fit.degrees:.2f} degrees, "
             f"shift {x:.1f}, {y:.1f} px (thermal to colour)",
             f"error {self.fit.error:.1f} colour px; {self.evidence}",
+            *[f"the thermal picture is {way}; this allows for it" for way in ways if way],
         ]
 
     def yaml(self) -> str:

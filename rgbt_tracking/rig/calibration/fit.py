@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rgbt_tracking.rig.mapping import Matrix, transformed
+from rgbt_tracking.rig.mapping import Matrix, shifting, transformed
+from rgbt_tracking.rig.pair import Size
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,36 @@ class Fit:
 
     @property
     def degrees(self) -> float:
-        """Clockwise on the screen."""
-        return float(np.degrees(np.arctan2(self.matrix[1, 0], self.matrix[0, 0])))
+        """Clockwise on the screen, after any mirroring."""
+        across = self.matrix[:2, 0] * (-1 if self.is_mirrored else 1)
+        return float(np.degrees(np.arctan2(across[1], across[0])))
+
+    @property
+    def orientation(self) -> str:
+        """How the thermal picture lies against the colour one; empty if they are much alike."""
+        quarters = round(self.degrees / 90) % 4
+        if self.is_mirrored:
+            ways = "left to right", "and on its side", "top to bottom", "and on its side"
+            return f"mirrored {ways[quarters]}"
+        return ("", "on its side", "upside down", "on its side")[quarters]
+
+    def after(self, matrix: Matrix) -> Fit:
+        """For thermal pixels that `matrix` takes to the ones that were fitted."""
+        points = transformed(np.linalg.inv(matrix), self.thermal_points)
+        return Fit(self.matrix @ matrix, self.error, points, self.color_points)
+
+    @property
+    def is_mirrored(self) -> bool:
+        return bool(np.linalg.det(self.matrix[:2, :2]) < 0)
 
 
 def scale_of(matrix: Matrix) -> float:
     return float(abs(np.linalg.det(matrix[:2, :2])) ** 0.5)
+
+
+def flipping(size: Size, across: bool, down: bool) -> Matrix:
+    """Mirrors an image of this size left to right, top to bottom, or both."""
+    return shifting(size[0] * across, size[1] * down) @ np.diag([1 - 2 * across, 1 - 2 * down, 1])
 
 
 def similarity(source: Matrix, target: Matrix) -> Matrix:

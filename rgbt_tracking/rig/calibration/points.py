@@ -10,10 +10,10 @@ import numpy as np
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.calibration.automatic import check_both_cameras
 from rgbt_tracking.rig.calibration.calibration import Calibration
-from rgbt_tracking.rig.calibration.fit import Fit, affine, fit_points, misses, similarity
+from rgbt_tracking.rig.calibration.fit import Fit, affine, fit_points, flipping, misses, similarity
 from rgbt_tracking.rig.calibration.samples import Sampler
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.mapping import Matrix
+from rgbt_tracking.rig.mapping import Matrix, transformed
 from rgbt_tracking.rig.pair import Camera
 
 FEWEST_PAIRS, MOST_PAIRS = 3, 2000
@@ -44,14 +44,24 @@ def calibrate_from_points(pairs: Matrix, sampler: Sampler) -> Calibration:
             "x, y, then thermal x, y".format(inside.argmin() + 1, *color_size, *thermal_size)
         )
     color, thermal = pairs[:, :2], pairs[:, 2:]
+    flip = flipping(thermal_size, _is_mirrored(thermal, color), False)
+    thermal = transformed(flip, thermal)
     kept = _without_slips(thermal, color)
-    fit = fit_points(thermal[kept], color[kept])
+    fit = fit_points(thermal[kept], color[kept]).after(flip)
     _check_trust(fit, math.hypot(*color_size))
     evidence = f"{len(kept)} point pairs agree"
     if slips := [str(index + 1) for index in range(len(pairs)) if index not in kept]:
         evidence += f"; left out: {', '.join(slips[:10])}{', ...' * (len(slips) > 10)}"
     shown = sampler.samples[0]
     return Calibration(fit, evidence, color_size, thermal_size, shown.color, shown.thermal)
+
+
+def _is_mirrored(thermal: Matrix, color: Matrix) -> bool:
+    plain, mirrored = (
+        float(np.median(misses(similarity(each, color), each, color)))
+        for each in (thermal, thermal * (-1, 1))
+    )
+    return 2 * max(mirrored, CLICK_ERROR) < plain
 
 
 def _without_slips(thermal: Matrix, color: Matrix) -> list[int]:

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import shutil
 import sqlite3
@@ -17,8 +18,10 @@ from recorded import (
     write_bag,
 )
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Depth, Info, Selection
+from rgbt_tracking.recordings.replay import replay
 from rgbt_tracking.rig.pair import Camera
 
 
@@ -171,3 +174,36 @@ def test_memory_does_not_grow_with_the_bag(tmp_path, storage):
             tracemalloc.stop()
 
     assert peak(90) < peak(15) + 2**21  # the longer bag is 15 MB larger
+
+
+def test_compressed_depth_is_read_and_other_streams_are_named(tmp_path, caplog):
+    depth = image_message(np.full((240, 320), 2500, np.uint16), EPOCH_NS)
+    packed = dataclasses.replace(
+        depth, format="16UC1; compressedDepth", data=np.pad(depth.data, (12, 0))
+    )
+    messages = [
+        ("/camera/aligned_depth_to_color/image_raw/compressedDepth", EPOCH_NS, packed),
+        ("/camera/depth/image_rect_raw/compressed", EPOCH_NS, depth),
+        *camera_messages(range(1)),
+    ]
+    bag = write_bag(tmp_path / "bag", messages)
+    for selection, unused in (
+        (None, "depth/image_rect_raw/compressed"),
+        (Selection(depth_topic="camera/depth/image_rect_raw"), "aligned_depth_to_color"),
+    ):
+        (event,) = (e for e in open_recording(bag, None, selection).events() if type(e) is Depth)
+        assert event.image[0, 0] == 2500 and f"passing over /camera/{unused}" in caplog.text
+
+
+@pytest.mark.parametrize(("missing", "is_step"), [(0, True), (30, False)])
+def test_a_step_of_the_recorders_clock_is_told_from_an_outage(tmp_path, missing, is_step):
+    def after_the_gap():
+        for topic, received_ns, message in camera_messages(range(12 + missing, 16 + missing), None):
+            message.header.stamp.sec += 7200 * is_step
+            yield topic, received_ns + 7200 * is_step * 10**9, message
+
+    bag = write_bag(tmp_path / "bag", [*camera_messages(compressed=None), *after_the_gap()])
+    pipeline = Pipeline()
+    stamps = [report.pair.stamp for report, _ in replay(open_recording(bag).events(), pipeline)]
+    assert np.diff(stamps).max() == pytest.approx((missing + 1) / 30, abs=1e-3)
+    assert (len(stamps), pipeline.pairer.steps) == (16, is_step)

@@ -2,25 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from recorded import moment, write_folders, write_video
+from recorded import moment, number_of, numbered, write_folders, write_video
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clips import footage as footage_module
+from rgbt_tracking.recordings.clips import video as video_module
 from rgbt_tracking.recordings.clips.clip import Clip
-from rgbt_tracking.recordings.clips.layouts import in_natural_order, layout_of
+from rgbt_tracking.recordings.clips.layouts import layout_of
+from rgbt_tracking.recordings.clips.streams import in_natural_order
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
-
-
-def numbered(count):
-    """Frames that spell their index in binary stripes, which survive compression."""
-    for index in range(count):
-        bits = np.unpackbits(np.uint8([index])) * np.uint8(255)
-        yield np.tile(bits.repeat(16)[:, None], (32, 1, 3))
-
-
-def number_of(image):
-    return int(np.packbits(np.atleast_3d(image)[16, 8::16, 0] > 128)[0])
 
 
 def test_frames_come_in_numeric_order_at_their_own_depth(tmp_path):
@@ -41,10 +31,11 @@ def test_names_that_are_stamps():
 
 
 @pytest.mark.parametrize("indices", [range(200), range(130, 200, 3), range(199, -1, -2)])
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts"])
 def test_a_video_in_any_direction(tmp_path, monkeypatch, indices, suffix):
-    monkeypatch.setattr(footage_module, "_REWIND_BYTES", 2**18)
-    pairs = list(Clip(write_video(tmp_path / f"12:30{suffix}", numbered(200))).pairs(indices))
+    monkeypatch.setattr(video_module, "_REWIND_BYTES", 2**18)
+    video = write_video(tmp_path / f"12:30{suffix}", numbered(200), codec="libx264", g="25", bf="2")
+    pairs = list(Clip(video).pairs(indices))
     assert [number_of(pair.color) for pair in pairs] == list(indices)
     assert np.diff([pair.stamp for pair in pairs]) == pytest.approx(abs(indices.step) / 30)
 

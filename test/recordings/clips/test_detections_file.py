@@ -21,6 +21,9 @@ def read(tmp_path):
         ROWS,
         "\ufeffFrame;X;Y;W;H;Score\r\n" + ROWS.replace(",", ";").replace("\n", "\r\n;;;;;\r\n"),
         '"frame"\t"x"\t"y"\t"width"\t"height"\t"confidence"\n\n' + ROWS.replace(",", "\t"),
+        ROWS.replace(",", ";").replace(".", ","),
+        "class,frame,bb_left,bb_top,bb_width,bb_height,conf\n"
+        + "".join(f"person,{row}\n" for row in ROWS.split()),
     ],
 )
 def test_each_frame_gets_its_rows(read, content):
@@ -38,8 +41,8 @@ def test_each_frame_gets_its_rows(read, content):
         ("0,1,2,-3,4,1", "negative"),
         ("0,1,2,3,4,97", "from 0 to 1"),
         ("0,nan,2,3,4,1", "must be a number"),
-        ("0;1,5;2;3;4;0,9", "decimals with a point"),
-        ("frame,x1,y1,x2,y2,score\n" + ROWS, "header must read frame,x,y,w,h,score"),
+        ("0;1,5;2.5;3;4;0,9", "decimals with a point"),
+        ("frame,x1,y1,x2,y2,score\n" + ROWS, "header must name frame,x,y,w,h,score"),
         ("0,-1,1,2,3,4,1,-1,-1,-1", "expected 6 numbers"),
     ],
 )

@@ -35,6 +35,25 @@ def test_unlabelled_and_absent_frames(read):
     assert present(boxes).tolist() == [True, False, False]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,5;2;3,5;4",
+        "1,5\t2\t3,5\t4",
+        "1,5 2 3,5 4",
+        '"1,5",2,"3,5",4',
+        'My labels\n\nFrame,Height (px),Width (px),Left,Top,Notes\n0,4,3.5,1.5,2,"dim, far"',
+        "1.5,4,3,2,5,3,4,6",  # VOT's four corners
+    ],
+)
+def test_decimal_commas_headings_and_polygons(read, content):
+    assert read(content).tolist() == [[1.5, 2, 3.5, 4]]
+
+
+def test_vots_masks_give_their_boxes(read):
+    assert read("m1,2,3,4,0,5,7\nm2,2,3,4,12\n").tolist() == [[1, 2, 3, 4], [2, 2, 3, 4]]
+
+
 def test_corners(read):
     assert read("10 20 15 40", corners=True).tolist() == [[10, 20, 5, 20]]
 
@@ -43,8 +62,10 @@ def test_corners(read):
     ("content", "cause"),
     [
         ("1,2,3,4\n1,2,3\n", "line 2: expected 4 numbers"),
-        ("1,5;2,5;3,5;4,5", "line 1"),
+        ("1,500;2;3;4", "decimals or thousands"),
         ("1,,3,4", "line 1"),
+        ("1,2,3,4\n#N/A,2,3,4", "line 2"),
+        ("1,5;2;3;4\n" * 60 + "1,5;2;3", "line 61"),
         ("x1,y1,x2,y2\n1,2,3,4", "line 1"),
         ("1,2,inf,4", "line 1"),
         ("\n\n", "empty"),
