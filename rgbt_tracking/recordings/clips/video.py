@@ -60,7 +60,8 @@ class Video:
         is_timed &= not (container.format.name == "avi" and stream.codec_context.has_b_frames)
         self._times = sorted(each for each in times if each >= keys[0]) if is_timed else []
         self._keys = sorted(each for each in keys if each is not None) if is_timed else []
-        rate = float(stream.average_rate or stream.guessed_rate or 0)
+        # A bare stream's average is only FFmpeg's default.
+        rate = float((is_timed and stream.average_rate) or stream.guessed_rate or 0)
         self.rate = rate if 0 < rate <= 1000 else None
         self.ticks = np.arange(float(len(self._times or times)))
         self.count = len(self.ticks)

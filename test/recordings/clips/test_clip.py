@@ -31,7 +31,7 @@ def test_names_that_are_stamps():
 
 
 @pytest.mark.parametrize("indices", [range(200), range(130, 200, 3), range(199, -1, -2)])
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts"])
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts", ".h264"])
 def test_a_video_in_any_direction(tmp_path, monkeypatch, indices, suffix):
     monkeypatch.setattr(video_module, "_REWIND_BYTES", 2**18)
     video = write_video(tmp_path / f"12:30{suffix}", numbered(200), codec="libx264", g="25", bf="2")
