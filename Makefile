@@ -4,9 +4,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 MINUTES ?= 20
 FRAMES ?= 200000
+JOBS ?= 3
 export OPENBLAS_NUM_THREADS ?= 1
 
-.PHONY: setup demo test lint endurance endurance-node bench bench-node reference clean
+.PHONY: setup demo test test-all lint endurance endurance-node bench bench-node reference clean
 
 setup: $(VENV)/.installed
 
@@ -19,7 +20,11 @@ demo: setup
 	$(BIN)/rgbt demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not slow and not realtime'
+
+test-all: setup
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not realtime'
+	$(BIN)/pytest -m realtime
 
 lint: setup
 	$(BIN)/ruff check .

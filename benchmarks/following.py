@@ -34,7 +34,8 @@ def pursue(seed: int) -> Pursuit:
         pipeline.whereabouts.transforms.add([robot.odometry()])
         if (rows := robot.detections()) is not None:
             pipeline.add_candidates(rows, stamp_ns)
-        pipeline.add_matched(*(Frame(c, images[c], stamp_ns, now, FRAME_ID) for c in Camera))
+        for camera in (Camera.THERMAL, Camera.COLOR):
+            pipeline.add(Frame(camera, images[camera], stamp_ns, now, FRAME_ID))
         if target := pipeline.step().primary:
             following.observe_primary(target.track.id, target.track.state, target.track.confidence)
             if place := target.placement:

@@ -2,11 +2,13 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import cv2
 import pytest
 from hypothesis import HealthCheck, settings
 
 from rgbt_tracking.cli.main import main
 
+cv2.setNumThreads(1)  # the tests run side by side
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
 
 settings.register_profile(

@@ -9,7 +9,7 @@ import threading
 import time
 
 import rclpy
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import ListParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
@@ -93,12 +93,33 @@ class Graph(contextlib.ExitStack):
             wait_for(publisher.get_subscription_count, f"a subscriber of {topic}")
         return publisher
 
-    def call(self, kind, service, **fields):
+    def call(self, kind, service, node="", **fields):
         client = self.node.create_client(kind, service)
         wait_for(client.service_is_ready, service)
+        self.meet(node or service.rpartition("/")[0] or "tracker_node")
         future = client.call_async(kind.Request(**fields))
         wait_for(future.done, f"an answer from {service}")
         return future.result()
+
+    def meet(self, node):
+        """Wait until the node knows of every endpoint that the probe has so far.
+
+        A node drops its answer to a client that it has yet to discover, so this one asks again.
+        Returns a function that waits for the node, which reads what was sent before it answers.
+        """
+        client = self.node.create_client(ListParameters, f"{node}/list_parameters")
+
+        def answers(timeout):
+            future = client.call_async(ListParameters.Request(prefixes=["none"]))
+            answered = threading.Event()
+            future.add_done_callback(lambda _: answered.set())
+            return answered.wait(timeout)
+
+        def catch_up():
+            assert answers(PATIENCE), f"{node} did not answer"
+
+        wait_for(lambda: client.service_is_ready() and answers(1), node)
+        return catch_up
 
     def set_parameter(self, node, name, value):
         message = Parameter(name, value=value).to_parameter_msg()

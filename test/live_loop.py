@@ -12,8 +12,8 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from live import wait_for
-from live_rig import RATE, Rig, round_trip, stamp_ns
-from rgbt_tracking.msg import Box
+from live_rig import RATE, Rig, stamp_ns
+from rgbt_tracking.msg import Box, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS
 from rgbt_tracking.nodes.messages import header
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
@@ -25,6 +25,7 @@ from rgbt_tracking.srv import StartTrack
 DELAY = 3  # frames from exposure to publication
 SIMULATED = {"use_sim_time": True}
 OWN_CLOCK = ["-r", "/clock:=clock"]
+RELAYED = ["-r", "tracks:=relayed_tracks"]  # or the nodes might find each other after the run
 
 
 class Loop:
@@ -39,14 +40,15 @@ class Loop:
         self._gimbal, self._exposed = SimulatedGimbal(), deque()
         optics = {"field_of_view": FIELD_OF_VIEW, "target_height": 1.7}
         self.tracker = graph.start("tracker_node", SIMULATED | optics, OWN_CLOCK)
-        self.steering = graph.start("gimbal_node", SIMULATED, OWN_CLOCK)
+        self.steering = graph.start("gimbal_node", SIMULATED, [*OWN_CLOCK, *RELAYED])
         self._clock = graph.publisher(Clock, "clock")
         self._joints = graph.publisher(JointState, "joint_states")
+        self._relay = graph.publisher(TrackArray, "relayed_tracks")
         self.commands = graph.listen(Float64MultiArray, COMMANDS)
         self.poses = graph.listen(PoseStamped, "target/pose")
         self.rig = Rig(graph, self.tracker)
-        self._catch_up = round_trip(graph, "gimbal_node")
-        self.tracks, self._obeyed = self.rig.tracks, 0
+        self._catch_up = graph.meet("gimbal_node")
+        self.tracks, self._relayed, self._obeyed = self.rig.tracks, 0, 0
         # Simulated time runs as fast as it can, so a late discovery would miss the whole run.
         wait_for(self._joints.get_subscription_count, "the gimbal's subscriptions")
         wait_for(lambda: self._clock.get_subscription_count() > 1, "both nodes' clocks")
@@ -93,6 +95,9 @@ class Loop:
         )
         if images:
             self.on_frame(index - DELAY, self.views[index - DELAY])
+        for message in self.tracks[self._relayed :]:
+            self._relay.publish(message)
+            self._relayed += 1
         self._joints.publish(JointState(header=stamped, name=["pan", "tilt"], position=[pan, tilt]))
         self._catch_up()
         if len(self.commands) > self._obeyed:

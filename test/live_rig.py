@@ -7,9 +7,8 @@ import threading
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray
-from rcl_interfaces.srv import ListParameters
 
-from live import PATIENCE, wait_for
+from live import wait_for
 from rgbt_tracking.box import overlap
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.image_output import CameraPublisher
@@ -71,20 +70,6 @@ def detections(vision, index, *found):
     return message
 
 
-def round_trip(graph, node):
-    """A function that waits for the node, which reads what was sent before it answers."""
-    client = graph.node.create_client(ListParameters, f"{node}/list_parameters")
-    wait_for(client.service_is_ready, node)
-
-    def catch_up():
-        future = client.call_async(ListParameters.Request(prefixes=["none"]))
-        answered = threading.Event()
-        future.add_done_callback(lambda _: answered.set())
-        assert answered.wait(PATIENCE), "the node did not answer"
-
-    return catch_up
-
-
 class Rig:
     def __init__(self, graph, process, cameras=BOTH, **options):
         self.graph, self.process = graph, process
@@ -92,7 +77,7 @@ class Rig:
         self.diagnostics = graph.listen(DiagnosticArray, "diagnostics", connect=False)
         self.cameras = CameraPublisher(graph.node, cameras, **options)
         self.index = 0
-        self._round_trip = round_trip(graph, "tracker_node")
+        self._round_trip = graph.meet("tracker_node")
         wait_for(lambda: self.cameras.wanted, "the node")
         self.catch_up()
 

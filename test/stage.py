@@ -37,12 +37,18 @@ class Figure:
         sprites = (self.color + 22 * pattern, self.heat + 70 * pattern)
         for image, sprite, shift in zip((color, thermal), sprites, (0, self.parallax)):
             x, y, width, height = self.box
-            place = np.array([[width / 32, 0, x + shift], [0, height / 32, y]])
+            margin = 2 + max(width, height) / 32
+            left, top = max(int(x + shift - margin), 0), max(int(y - margin), 0)
+            right, bottom = int(x + shift + width + margin), int(y + height + margin)
+            region = image[top : max(bottom, 0), left : max(right, 0)]
+            if not region.size:
+                continue
+            place = np.array([[width / 32, 0, x + shift - left], [0, height / 32, y - top]])
             place[:, 2] += (place.diagonal() - 1) / 2
             layers = np.dstack([sprite * oval[..., None], oval]).astype(np.float32)
-            layers = cv2.warpAffine(layers, place, image.shape[1::-1])
-            image *= 1 - layers[..., -1:]
-            image += layers[..., :-1]
+            layers = cv2.warpAffine(layers, place, region.shape[1::-1])
+            region *= 1 - layers[..., -1:]
+            region += layers[..., :-1]
 
 
 class Stage:
@@ -55,7 +61,9 @@ class Stage:
         )
         self._thermal = 29600 + 80 * texture(size, 1, seed + 2, 2 * grain)
         self._random = np.random.default_rng(seed)
-        self._noise = noise * self._random.normal(size=(size[1] + 64, size[0], 4)).astype("f4")
+        noise = noise * self._random.normal(size=(size[1] + 64, size[0], 4)).astype("f4")
+        noise = np.hstack([noise, noise])  # each frame takes a window of it, which wraps around
+        self._noises = 2 * noise[..., :3], 5 * noise[..., 3:]
 
     def show(self, *figures, wall=None):
         """Later figures stand in front, and the backdrop's columns `wall` in front of all."""
@@ -64,10 +72,11 @@ class Stage:
             figure.draw(color, thermal)
         if wall:
             color[:, wall], thermal[:, wall] = self._color[:, wall], self._thermal[:, wall]
-        noise = self._noise[self._random.integers(64) :][: self.size[1]]
-        noise = np.roll(noise, self._random.integers(self.size[0]), axis=1)
-        color = (color + 2 * noise[..., :3]).clip(0, 255).astype(np.uint8)
-        return color, (thermal[..., 0] + 5 * noise[..., 3]).astype(np.uint16)
+        width, height = self.size
+        top, left = self._random.integers(64), width - self._random.integers(width)
+        for image, noise in zip((color, thermal), self._noises):
+            image += noise[top : top + height, left : left + width]
+        return color.clip(0, 255, out=color).astype(np.uint8), thermal[..., 0].astype(np.uint16)
 
 
 def walk(frame, start=(30, 100), step=(1.5, 0), size=(26, 44)):

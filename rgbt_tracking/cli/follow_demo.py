@@ -24,31 +24,29 @@ def run(video: Path, parameters: Mapping[str, Any], seed: int) -> int:
     from rgbt_tracking.nodes.follow_demo import follow_in_simulation
 
     robot, following, pursuit = Robot(seed), Following(), Pursuit()
-    trail: list[complex] = []
 
     def on_frame(picture: Image, goal: Goal | None) -> None:
         pursuit.note(robot, goal)
-        trail.append(robot.place)
         people = [(person.at(robot.seconds), person.jacket) for person in robot.people]
         hindrance = following.hindrance(robot.seconds)
         caption = f"standing: {hindrance}" if hindrance else "following"
         place = complex(*goal.point[:2]) if goal else None
-        chart = draw_map(trail, robot.heading, FIELD_OF_VIEW, people, place, caption)
+        chart = draw_map(pursuit.trail, robot.heading, FIELD_OF_VIEW, people, place, caption)
         write(np.hstack([picture, chart]))
 
     with video_writer(video, RATE, (OVERLAY_SIZE[0] + SIDE, SIDE)) as write:
         print("A simulated robot and tracker_node are starting.", flush=True)
         follow_in_simulation(robot, following, parameters, on_frame)
-    print(summary(pursuit, float(np.abs(np.diff(trail)).sum())))
+    print(summary(pursuit))
     print(f"Watch it in {video}")
     if not pursuit.succeeded:
         print("rgbt: the robot did not keep to its person", file=sys.stderr)
     return int(not pursuit.succeeded)
 
 
-def summary(pursuit: Pursuit, metres: float) -> str:
+def summary(pursuit: Pursuit) -> str:
     return (
-        f"\nThe robot drove {metres:.0f} m. It followed its person for "
+        f"\nThe robot drove {pursuit.metres:.2f} m. It followed its person for "
         f"{pursuit.right_seconds:.1f} s, and others for {pursuit.wrong_seconds:.1f} s."
         f"\nWhen they were hidden it {'stopped' if pursuit.stopped else 'did not stop'}, "
         f"and afterwards it {'resumed' if pursuit.resumed else 'did not resume'}.\n"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass, field
 
 from rgbt_tracking.guidance.following import Goal
@@ -18,6 +19,7 @@ class Pursuit:
     """Each frame's time, and whom the robot then drove after: 0 is the person, None nobody."""
 
     frames: list[tuple[float, int | None]] = field(default_factory=list)
+    trail: list[complex] = field(default_factory=list)  # where the robot was, as x + iy
 
     def note(self, robot: Robot, goal: Goal | None) -> None:
         followed = None
@@ -26,6 +28,11 @@ class Pursuit:
             misses = [abs(person.at(then) - place) for person in robot.people]
             followed = 0 if misses[0] < NEAR else misses.index(min(misses))
         self.frames.append((robot.seconds, followed))
+        self.trail.append(robot.place)
+
+    @property
+    def metres(self) -> float:
+        return sum(abs(end - start) for start, end in itertools.pairwise(self.trail))
 
     @property
     def right_seconds(self) -> float:

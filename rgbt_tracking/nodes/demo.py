@@ -31,6 +31,7 @@ class Stage:
     def __init__(self, node: Node, signals: list[int], processes: ExitStack) -> None:
         self.node, self.signals, self._stack = node, signals, processes
         self._processes: dict[str, subprocess.Popen[Any]] = {}
+        self._tracker = node.create_client(GetState, "tracker_node/get_state")
         self._progressed = time.monotonic()
 
     def start(self, name: str, parameters: Mapping[str, Any]) -> None:
@@ -38,9 +39,19 @@ class Stage:
         self._processes[name] = self._stack.enter_context(running(command))
         if name == "tracker_node":
             # Once it has answered us it knows of our subscriptions, and we miss no frame.
-            client = self.node.create_client(GetState, "tracker_node/get_state")
-            self.wait(client.service_is_ready)
-            self.wait(client.call_async(GetState.Request()).done)
+            self.wait(self._tracker.service_is_ready)
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Wait until the tracker has read what we have sent, and we have read what it has sent."""
+        while not (self.signals or self._is_answered()):
+            pass
+
+    def _is_answered(self) -> bool:
+        """A node drops its answer to a client that it has yet to discover."""
+        answer, deadline = self._tracker.call_async(GetState.Request()), time.monotonic() + 1
+        self.wait(lambda: answer.done() or time.monotonic() > deadline)
+        return bool(answer.done())
 
     def note_progress(self) -> None:
         self._progressed = time.monotonic()

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo
 from std_srvs.srv import Trigger
 
 from rgbt_tracking.guidance.following import Following, Goal
@@ -17,16 +15,17 @@ from rgbt_tracking.nodes.demo import Stage, staged
 from rgbt_tracking.nodes.follow.leader import Leader
 from rgbt_tracking.nodes.image_input import ImageInput
 from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.messages import camera_info, candidate_array, header
-from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
+from rgbt_tracking.nodes.messages import candidate_array, header
+from rgbt_tracking.nodes.qos import RELIABLE
 from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW
 from rgbt_tracking.recordings.simulation.crowd import SECONDS
 from rgbt_tracking.recordings.simulation.robot import FRAME_ID, MOUNT, Robot
 from rgbt_tracking.rig.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera, Image
 
-LONGEST_WAIT = 2.0  # s for a frame's picture, after which the world moves on without it
+SIMULATED = {"use_sim_time": True, "field_of_view": FIELD_OF_VIEW, "debug.rate": 0.0}
 
 
 def follow_in_simulation(
@@ -40,7 +39,7 @@ def follow_in_simulation(
         drivers = _Drivers(stage, robot)
         Leader(stage.node, following, lambda: robot.seconds, lambda _: None)
         lock_on = stage.node.create_client(Trigger, "lock_on")
-        stage.start("tracker_node", {**parameters, "use_sim_time": True})
+        stage.start("tracker_node", {**parameters, **SIMULATED})
         stage.wait(lambda: drivers.are_heard and lock_on.service_is_ready())
         for picture in drivers.pictures():
             if not following.target_id:
@@ -51,7 +50,7 @@ def follow_in_simulation(
 
 
 class _Drivers:
-    """Simulated time waits for the tracker, so a slow machine shows the same run."""
+    """The robot's topics, in lockstep with the tracker, so a seed always gives the same run."""
 
     def __init__(self, stage: Stage, robot: Robot) -> None:
         node: Node = stage.node
@@ -61,8 +60,6 @@ class _Drivers:
         self._candidates = node.create_publisher(CandidateArray, "candidates", RELIABLE)
         self._overlay = ImageInput(node, "debug/image", self._take_picture, "raw")
         self._picture: Image | None = None
-        info = node.create_publisher(CameraInfo, "color/camera_info", LATCHED)
-        info.publish(camera_info(robot.scene.camera, header(0, FRAME_ID)))
         self._transforms.publish([MOUNT], is_static=True)
 
     @property
@@ -71,27 +68,29 @@ class _Drivers:
 
     def pictures(self) -> Iterator[Image]:
         """The caller moves the robot on between them."""
-        while self._robot.seconds < SECONDS and not self._stage.signals:
+        self._transforms.publish([MOUNT], is_static=True)  # again, now that the tracker listens
+        while self._robot.seconds < SECONDS:
             self._picture = None
             self._publish()
-            self._await_picture(time.monotonic() + LONGEST_WAIT)
-            if self._picture is not None:
-                yield self._picture
-            else:
-                self._robot.drive(None)
-
-    def _await_picture(self, deadline: float) -> None:
-        self._stage.wait(lambda: self._picture is not None or time.monotonic() > deadline)
+            self._stage.wait(lambda: self._picture is not None)
+            self._stage.catch_up()  # the tracks were sent before the picture
+            if self._stage.signals or self._picture is None:
+                return
+            yield self._picture
 
     def _publish(self) -> None:
+        """The colour image goes last, because it is what makes the tracker act."""
         robot, stamped = self._robot, header(self._robot.stamp_ns, FRAME_ID)
+        images, rows = robot.pair().images, robot.detections()
         self._clock.publish(Clock(clock=stamped.stamp))
         self._transforms.publish([robot.odometry()])
-        if (rows := robot.detections()) is not None:
+        if rows is not None:
             self._candidates.publish(candidate_array(rows, stamped))
-        for camera, image in zip(Camera, robot.pair().images):
+        for camera in (Camera.THERMAL, Camera.COLOR):
+            image = images[camera]
             assert image is not None
             self._cameras.outputs[camera].publish(image, robot.stamp_ns, FRAME_ID)
+            self._stage.catch_up()
 
     def _take_picture(self) -> None:
         for message, _ in self._overlay.take():

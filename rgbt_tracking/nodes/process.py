@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import os
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from rgbt_tracking.errors import InputError
 from rgbt_tracking.installed import DDS_PROFILE, shipped
 
 # A profile's own transports would override each of these.
@@ -55,14 +57,24 @@ def shrink_shared_memory() -> None:
 
 def isolate() -> None:
     """Keep this process and its children away from any robot: own domain, this machine only."""
-    users = int(os.environ.get("ROS_DOMAIN_ID") or 0)
-    domains = [domain for domain in range(50, 100) if domain != users]
-    os.environ["ROS_DOMAIN_ID"] = str(domains[os.getpid() % len(domains)])
+    os.environ["ROS_DOMAIN_ID"] = str(_claim_domain(int(os.environ.get("ROS_DOMAIN_ID") or 0)))
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
     for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"):
         os.environ.pop(name, None)
+
+
+def _claim_domain(users: int) -> int:
+    """One that no other demo or test has. The kernel frees the claim when this process ends."""
+    claim = socket.socket(socket.AF_UNIX)
+    for domain in range(50, 100):
+        if domain != users:
+            with suppress(OSError):
+                claim.bind(f"\0rgbt_tracking_domain_{domain}")
+                claim.detach()
+                return domain
+    raise InputError("every spare ROS domain is taken by another demo")
 
 
 def node_command(

@@ -90,11 +90,11 @@ class TrackerNode(LifecycleNode):
         if self._inputs:
             return
         pipeline = self._pipeline
-        world = WorldInputs(self, pipeline.whereabouts)
+        world, candidates = WorldInputs(self, pipeline.whereabouts), CandidateInput(self, pipeline)
         self._inputs = (
-            Intake(self, pipeline, self._time, world, self._publish),
+            Intake(self, pipeline, self._time, world, candidates, self._publish),
             GeometryInputs(self, pipeline, self._time, self._image_topics()),
-            CandidateInput(self, pipeline),
+            candidates,
             world,
         )
 

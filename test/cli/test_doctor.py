@@ -43,6 +43,7 @@ def test_a_sound_bag_gets_its_figures_and_no_warning(doctor):
     assert figures["thermal image"] == "160x120 png"
 
 
+@pytest.mark.slow
 def test_a_clock_offset_comes_with_the_setting_for_it(doctor):
     out = doctor(color(clock=EPOCH - 0.6), thermal()).out
     assert float(out.partition("set clock.offset to ")[2].split()[0]) == pytest.approx(
@@ -50,6 +51,7 @@ def test_a_clock_offset_comes_with_the_setting_for_it(doctor):
     )
 
 
+@pytest.mark.slow
 def test_trouble_that_passed_is_told_with_its_time(doctor):
     out = doctor(color(seconds=6), thermal(seconds=2), thermal(start=4, seconds=2)).out
     assert "warning: between 2." in out and "the thermal camera has been silent for 2." in out
@@ -59,6 +61,7 @@ def test_a_capped_lens_is_named(doctor):
     assert "colour image is black" in doctor(changed(color(), np.zeros_like), thermal()).out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [(), ("--config", "lepton")])
 def test_a_missing_preset_is_named_until_it_is_loaded(doctor, arguments):
     with_telemetry = changed(thermal(), lambda image: np.pad(image, ((0, 2), (0, 0))))

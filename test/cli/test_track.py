@@ -206,6 +206,7 @@ def test_help_loads_no_library():
     assert not [name for name in ("numpy", "cv2", "rclpy") if name in run.stderr]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "algorithm"),
     [("layouts/RGBT234/elecbike3", "graph_struck"), ("paired/aftertree", "compressive_kalman")],

@@ -78,6 +78,7 @@ def test_mistakes_get_one_line(rgbt, street, files, options, cause):
     assert (run.status != 0, cause in run.err, run.err.count("\n")) == (True, True, 1)
 
 
+@pytest.mark.slow
 def test_a_real_crowd(rgbt, footage, tmp_path):
     crowd = footage / "crowd" / "mot15_tud_stadtmitte"
     run = rgbt("eval", crowd, "--identity", "--detections", 10, "--jobs", 1, "--out", tmp_path)

@@ -75,6 +75,7 @@ def test_no_target_inherits_the_gimbal(graph):
     loop.run_until(lambda: loop.errors[-1] < 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through", ["candidates", "detections_node"])
 def test_a_stranger_in_the_old_box_never_gets_the_id(graph, through):
     if through == "detections_node":
@@ -135,6 +136,7 @@ def test_a_joint_that_counts_downward_is_stopped_and_named(graph):
     loop.run_until(lambda: max(loop.errors[-10:]) < 1)
 
 
+@pytest.mark.slow
 def test_slow_and_paused_simulated_time_changes_nothing(graph):
     loop = Loop(graph, walking)
     loop.start()

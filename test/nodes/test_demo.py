@@ -4,10 +4,14 @@ import signal
 
 import cv2
 import pytest
+from following import pursue
 
 from live import RGBT, wait_for
+from rgbt_tracking.cli.follow_demo import summary
+from rgbt_tracking.recordings.simulation.crowd import HIDDEN
 
 
+@pytest.mark.realtime
 def test_the_box_holds_while_the_weights_shift(graph, tmp_path):
     process = graph.run([*RGBT, "demo", "--video", tmp_path / "demo.mp4"])
     assert process.wait(120) == 0
@@ -29,9 +33,12 @@ def test_ctrl_c_leaves_no_process_and_no_half_video(graph, tmp_path):
         os.killpg(process.pid, 0)
 
 
-def test_the_robot_follows_stops_and_resumes(graph, tmp_path):
+@pytest.mark.slow
+def test_the_robot_does_the_same_on_topics_as_without_ros(graph, tmp_path):
     process = graph.run([*RGBT, "demo", "--follow"], cwd=tmp_path)
-    assert process.wait(180) == 0
-    assert "it stopped, and afterwards it resumed" in process.output()
+    pursuit = pursue(seed=0)
+    assert process.wait(300) == int(not pursuit.succeeded)
+    assert summary(pursuit) in process.output()
     video = cv2.VideoCapture(str(tmp_path / "rgbt_follow.mp4"))
-    assert video.get(cv2.CAP_PROP_FRAME_COUNT) > 300
+    assert video.get(cv2.CAP_PROP_FRAME_COUNT) == len(pursuit.frames)
+    assert pursuit.stopped and pursuit.right_seconds > HIDDEN - 1

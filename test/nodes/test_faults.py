@@ -139,6 +139,7 @@ def test_a_respawned_tracker_does_not_start_initial_box_on_whatever_is_there_now
     wait_for(lambda: "initial_box is not started again" in respawned.output())
 
 
+@pytest.mark.slow
 def test_killed_cameras_are_replaced(graph):
     demo = ["--params-file", str(shipped("config/demo.yaml"))]
     rig = Rig(graph, graph.start("tracker_node", ros_args=demo), cameras=())

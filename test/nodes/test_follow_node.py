@@ -96,7 +96,7 @@ def test_it_does_not_fight_an_operator_or_a_server_that_keeps_aborting(graph):
     server = serve(graph, "FollowObject", "follow_object")
     process, tracker = graph.start("follow_node"), Tracker(graph)
     wait_for(lambda: server.running, "a goal")
-    graph.call(CancelGoal, "follow_object/_action/cancel_goal")
+    graph.call(CancelGoal, "follow_object/_action/cancel_goal", node="probe")
     wait_for(lambda: "someone canceled the goal" in process.output())
     server.aborts, tracker.track = True, Track(id=2)
     wait_for(lambda: "failed 3 times" in process.output())

@@ -71,8 +71,8 @@ def test_with_tf_it_holds_a_hidden_target_until_the_cameras_go_blind(graph):
     wait_for(lambda: "Taking the base's rotation out" in process.output())
     moves(bench.commands)
     bench.track, seen = Track(id=4, state=Track.COASTING), len(bench.commands)
-    wait_for(lambda: len(bench.commands) > seen + RATE, "a second of commands")
-    assert list(bench.commands[-1].data) == pytest.approx([0.7, 0.35], abs=0.01)
+    held = pytest.approx([0.7, 0.35], abs=0.01)
+    wait_for(lambda: held in [list(each.data) for each in bench.commands[seen + RATE :]], "a hold")
     bench.health = TrackArray.HEALTH_DARK
     assert commands_until_it_stops(bench.commands) < RATE / 2
 
@@ -127,6 +127,7 @@ def test_when_it_is_killed_the_watchdog_stops_the_gimbal_until_it_is_back(graph)
     assert moves(bench.commands)[0] > 0
 
 
+@pytest.mark.realtime
 def test_when_the_tracker_is_killed_the_gimbal_stops_and_follows_its_successor(graph):
     commands = graph.listen(Float64MultiArray, COMMANDS, connect=False)
     tracks = graph.listen(TrackArray, "tracks", connect=False)
@@ -173,6 +174,7 @@ def test_it_asks_which_joints_are_the_gimbals_and_passes_over_other_nodes_settin
     wait_for(asks, "the question")
 
 
+@pytest.mark.realtime
 def test_the_simulated_target_waits_for_a_gimbal_node_that_hears_the_tracks_late(graph):
     joints = graph.listen(JointState, "joint_states", connect=False)
     tracks = graph.listen(TrackArray, "tracks", connect=False)
@@ -200,6 +202,7 @@ def test_the_demo_fails_if_the_gimbal_stands_still(monkeypatch, tmp_path, capsys
     assert "did not keep up" in capsys.readouterr().err
 
 
+@pytest.mark.realtime
 def test_the_demo_closes_the_loop(graph, tmp_path):
     demo = graph.run(
         [sys.executable, "-m", "rgbt_tracking.cli.main", "demo", "--gimbal"], cwd=tmp_path

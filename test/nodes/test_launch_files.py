@@ -58,6 +58,7 @@ def nodes_of(name, **given):
             yield each.get("exec"), arguments
 
 
+@pytest.mark.slow
 def test_the_nodes_take_the_parameters_and_remappings_that_it_gives(graph):
     for name, arguments in nodes_of("gimbal.launch.xml"):
         process = graph.start(name, ros_args=arguments)

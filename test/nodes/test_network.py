@@ -14,6 +14,7 @@ def can_make_machines():
     return tools and not subprocess.run(["unshare", "--net", "--mount", "true"]).returncode
 
 
+@pytest.mark.realtime
 @pytest.mark.skipif(not can_make_machines(), reason="needs root, iproute2 and /dev/net/tun")
 def test_the_track_outlasts_packet_loss_and_a_cut():
     result = subprocess.run(

@@ -20,6 +20,7 @@ def boxes_by_stamp(messages):
     return {stamp_ns_of(m.header.stamp): box_of(m.tracks[0]) for m in heard}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_clock", [False, True])
 def test_every_pass_of_a_loop_gives_the_same_tracks(graph, with_clock):
     """Without /clock, simulated time stands still."""

@@ -72,7 +72,7 @@ def test_a_burst_of_requests_is_answered_in_full(rig):
 
 def test_a_click_on_either_picture_starts_the_primary(rig):
     clicks = rig.graph.publisher(Point, "debug/image_mouse_left")
-    rig.catch_up()
+    assert rig.graph.set_parameter("tracker_node", "click_delay", 0.0).successful
     clicks.publish(Point(x=10.0, y=550.0))  # the footer
     wait_for(lambda: "started nothing" in rig.process.output())
     for track_id, panel in ((2, 0), (3, 640)):

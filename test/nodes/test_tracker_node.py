@@ -13,7 +13,6 @@ from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Track, TrackArray
 from rgbt_tracking.nodes.image_output import ImageOutput
 from rgbt_tracking.nodes.messages import camera_info, header
-from rgbt_tracking.nodes.player import Player
 from rgbt_tracking.nodes.qos import LATCHED
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
@@ -26,8 +25,9 @@ def test_message_constants_are_the_trackers():
     assert all(getattr(TrackArray, f"HEALTH_{health.name}") == health for health in Health)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["graph_struck", "compressive_kalman"])
-def test_follows_a_real_clip_at_30_hz(footage, graph, algorithm):
+def test_follows_a_real_clip(footage, graph, algorithm):
     clip = open_recording(footage / "paired/aftertree")
     labels = clip.labels()[0][:90]
     frames = []
@@ -38,14 +38,14 @@ def test_follows_a_real_clip_at_30_hz(footage, graph, algorithm):
     parameters = {"algorithm": algorithm, "initial_box": labels[0].tolist()}
     rig = Rig(graph, graph.start("tracker_node", parameters))
 
-    rig.send(frames[:2])
-    Player(graph.node, tuple(Camera)).play(frames[2:])
+    for pair in zip(frames[::2], frames[1::2]):
+        rig.send(pair)
     rig.tracks_at(frames[-1].stamp_ns)
 
     truth = {stamp_ns(index): box for index, box in enumerate(labels)}
     answers = [(m, truth.get(stamp_ns_of(m.header.stamp))) for m in rig.tracks]
     overlaps = [overlap(box_of(m.tracks[0]), box) for m, box in answers if box is not None]
-    assert len(overlaps) > len(labels) / 3
+    assert len(overlaps) == len(labels)
     assert np.mean(overlaps) > 0.55
     assert rig.status()[1]["thermal image"].endswith("mono16")
 

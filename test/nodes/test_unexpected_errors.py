@@ -61,7 +61,8 @@ def test_the_node_logs_it_and_keeps_its_target(graph, tmp_path, name, provoke):
     log = tmp_path / "node.log"  # not the graph's, which allows no traceback
     with log.open("w") as file, running(command, stderr=file) as process:
         rig = Rig(graph, process)
-        rig.send(frames(0))
+        rig.send(frames(0))  # it gives no tracks if `add` fails
+        rig.index = 1
         rig.show(3)
         provoke(rig)
         wait_for(lambda: rig.show() and "on purpose" in log.read_text(), "the error")

@@ -77,11 +77,13 @@ def test_a_long_recording_is_read_only_until_a_fit_is_trusted():
     assert next(frames).received < 30
 
 
+@pytest.mark.slow
 def test_real_footage_is_calibrated(footage):
     found = calibrate(seen_through(Clip(footage / "paired/stairs_a").frames()))
     assert error(found) < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [np.transpose, np.zeros_like])
 def test_a_thermal_camera_that_shows_something_else_is_refused(spoil):
     frames = [

@@ -11,6 +11,8 @@ from rgbt_tracking.evaluation.protocol import episodes_of, score_runs
 from rgbt_tracking.evaluation.runs import track
 from rgbt_tracking.evaluation.verdicts import tally, verdict
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("algorithm", "success", "on_target", "claimed"),

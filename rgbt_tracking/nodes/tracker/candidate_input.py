@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from rclpy.node import Node
 
 from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
-from rgbt_tracking.nodes.qos import BEST_EFFORT, subscribe
+from rgbt_tracking.nodes.polling import polled, waiting
+from rgbt_tracking.nodes.qos import BEST_EFFORT
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -16,17 +15,20 @@ from rgbt_tracking.rig.pair import Camera
 
 
 class CandidateInput:
+    """Read along with the images, so that boxes which came before an image are never after it."""
+
     def __init__(self, node: Node, pipeline: Pipeline) -> None:
         self._node, self._pipeline = node, pipeline
         self._subscriptions = [
-            subscribe(node, CandidateArray, topic, partial(self._take, camera), BEST_EFFORT)
-            for camera, topic in zip(Camera, CANDIDATE_TOPICS)
+            polled(node, CandidateArray, topic, BEST_EFFORT) for topic in CANDIDATE_TOPICS
         ]
+
+    def read(self) -> None:
+        for camera, subscription in zip(Camera, self._subscriptions):
+            for message in waiting(subscription):
+                rows = candidate_rows(message.candidates)
+                self._pipeline.add_candidates(rows, stamp_ns_of(message.header.stamp), camera)
 
     def close(self) -> None:
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
-
-    def _take(self, camera: Camera, message: CandidateArray) -> None:
-        rows = candidate_rows(message.candidates)
-        self._pipeline.add_candidates(rows, stamp_ns_of(message.header.stamp), camera)

@@ -14,6 +14,7 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.nodes.faults import logged_fault
 from rgbt_tracking.nodes.image_input import Arrival, ImageInput
 from rgbt_tracking.nodes.node_clock import NodeClock
+from rgbt_tracking.nodes.tracker.candidate_input import CandidateInput
 from rgbt_tracking.nodes.tracker.sync import Synchronizer
 from rgbt_tracking.nodes.tracker.world_inputs import WorldInputs
 from rgbt_tracking.pipeline.pipeline import Pipeline
@@ -34,10 +35,11 @@ class Intake:
         pipeline: Pipeline,
         clock: NodeClock,
         world: WorldInputs,
+        candidates: CandidateInput,
         on_report: Callable[[Report], None],
     ) -> None:
         self._node, self._pipeline, self._on_report = node, pipeline, on_report
-        self._clock, self._world = clock, world
+        self._clock, self._world, self._candidates = clock, world, candidates
         settings = pipeline.settings
         self.synchronizer = self._synchronizer(settings)
         self.decoders = [Decoder(camera, settings.thermal) for camera in Camera]
@@ -65,6 +67,7 @@ class Intake:
         """Take in what has come, in the order that it came, and track what falls due."""
         taken = [source.take() for source in self.inputs]
         self._attempt("TF could not be read", self._world.read)
+        self._attempt("a detector's boxes could not be read", self._candidates.read)
         backlog = max(map(len, taken))
         behind = backlog > 1 and backlog * min(self._costs) > CATCH_UP_SECONDS
         queue = [(camera, each) for camera, arrivals in zip(Camera, taken) for each in arrivals]
