@@ -13,7 +13,7 @@ import simulated_drone as sim
 from live_node import RATE, LiveNode, camera_driver, cpu_seconds
 from pymavlink.dialects.v20 import common as mav
 
-from rgbt_tracking.nodes.process import node_command, running
+from rgbt_tracking.nodes.runtime.process import node_command, running
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.recordings.simulation.gimbal import angle_between, swing
 from rgbt_tracking.rig.pair import Camera

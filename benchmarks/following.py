@@ -27,11 +27,11 @@ from rgbt_tracking.rig.pair import Camera
 def pursue(seed: int) -> Pursuit:
     settings = load_settings(PipelineSettings(), shipped("config/nav2.yaml"))
     pipeline = Pipeline(settings.updated({"field_of_view": FIELD_OF_VIEW}))
-    pipeline.whereabouts.transforms.add([MOUNT], is_static=True)
+    pipeline.localization.transforms.add([MOUNT], is_static=True)
     robot, following, pursuit = Robot(seed), Following(), Pursuit()
     while (now := robot.seconds) < SECONDS:
         stamp_ns, images = robot.stamp_ns, robot.pair().images
-        pipeline.whereabouts.transforms.add([robot.odometry()])
+        pipeline.localization.transforms.add([robot.odometry()])
         if (rows := robot.detections()) is not None:
             pipeline.add_candidates(rows, stamp_ns)
         for camera in (Camera.THERMAL, Camera.COLOR):

@@ -11,16 +11,16 @@ from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import Image
 
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.process import (
+from rgbt_tracking.nodes.runtime.process import (
     isolate,
     node_command,
     running,
     tune_process,
     use_shared_memory,
 )
-from rgbt_tracking.nodes.qos import RELIABLE
-from rgbt_tracking.nodes.session import lone_node
+from rgbt_tracking.nodes.runtime.session import lone_node
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher
+from rgbt_tracking.nodes.topics.qos import RELIABLE
 from rgbt_tracking.rig.frame import stamp_ns_of
 
 RATE = 30

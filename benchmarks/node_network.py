@@ -22,7 +22,7 @@ from live_node import RATE, LiveNode, box_of
 from rgbt_tracking.box import overlap
 from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE, shipped
 from rgbt_tracking.msg import Track
-from rgbt_tracking.nodes.session import lone_node
+from rgbt_tracking.nodes.runtime.session import lone_node
 from rgbt_tracking.recordings.simulation import Scene
 
 TUNSETIFF, IFF_TUN_NO_PI = 0x400454CA, 0x1001  # from linux/if_tun.h

@@ -11,8 +11,8 @@ import time
 import numpy as np
 from live_node import RATE, LiveNode, camera_driver
 
-from rgbt_tracking.nodes.image_output import image_message
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.image_output import image_message
+from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.recordings.simulation import Scene
 
 DISTINCT_FRAMES = 40  # made beforehand, and played back and forth

@@ -8,7 +8,7 @@ import time
 from live_node import RATE, LiveNode, camera_driver
 from nav_msgs.msg import Odometry
 
-from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.nodes.topics.transforms import TransformOutput
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.recordings.simulation.robot import FRAME_ID, MOUNT
 from rgbt_tracking.rig.pair import Camera

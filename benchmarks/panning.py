@@ -39,7 +39,7 @@ def is_wrong(trial: Episode, settings: PipelineSettings) -> bool:
         focal = (view.stop - view.start) / 2 / math.tan(math.radians(FIELD_OF_VIEW) / 2)
         turned = Rotation.from_euler("z", -view.start / focal) * Rotation.from_matrix(OPTICAL_AXES)
         pose = Transform("odom", "camera", stamp_ns, (0, 0, 1), tuple(turned.as_quat()))
-        pipeline.whereabouts.transforms.add([pose])
+        pipeline.localization.transforms.add([pose])
         frames = [
             Frame(camera, image, stamp_ns, pair.stamp, "camera")
             for camera, image in zip(Camera, pair.images)

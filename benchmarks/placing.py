@@ -65,9 +65,9 @@ def flight(seed: int, errors: dict[str, float], frames: int) -> Iterator[tuple[f
         slip = Rotation.from_rotvec(random.normal(0, math.radians(errors["angle_error"]), 3))
         place = tuple(random.normal(drone, errors["position_error"]))
         pose = Transform("odom", "camera", stamp_ns, place, tuple((slip * turned).as_quat()))
-        pipeline.whereabouts.transforms.add([pose])
+        pipeline.localization.transforms.add([pose])
         own = pymap3d.enu2geodetic(*random.normal(drone, fix_error), *HOME)
-        pipeline.whereabouts.fixes.add(Fix(stamp_ns, "gps", *own, fix_error**2 * np.eye(3)))
+        pipeline.localization.fixes.add(Fix(stamp_ns, "gps", *own, fix_error**2 * np.eye(3)))
         view = sway * 6, -0.6  # the street's lower part, which moves in the picture as it should
         images = scene.paint(now, view, [(box, (40, 50, 215), (110, 60, 30))]).images
         pipeline.add_matched(*(Frame(c, images[c], stamp_ns, now, "camera") for c in Camera))

@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 
-from rgbt_tracking.nodes.process import node_command, running
+from rgbt_tracking.nodes.runtime.process import node_command, running
 
 RGBT = [sys.executable, "-m", "rgbt_tracking.cli.main"]
 PATIENCE = 40  # seconds; only a failing test waits this long

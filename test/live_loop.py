@@ -15,7 +15,7 @@ from live import wait_for
 from live_rig import RATE, Rig, stamp_ns
 from rgbt_tracking.msg import Box, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal, angle_between
 from rgbt_tracking.rig.frame import Frame

@@ -11,8 +11,8 @@ from diagnostic_msgs.msg import DiagnosticArray
 from live import wait_for
 from rgbt_tracking.box import overlap
 from rgbt_tracking.msg import Track, TrackArray
-from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher
+from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera

@@ -31,9 +31,10 @@ class Followed:
 
 
 class Starter:
-    """Never moves a running target: which box is whose is the tracker's decision.
+    """Starts targets from a detector's boxes, and stops those that stay lost.
 
-    Stamps are the images'; `now` is seconds on the node's clock.
+    Never moves a running target: which box is whose is the tracker's decision. Stamps are the
+    images'; `now` is seconds on the node's clock.
     """
 
     def __init__(self, settings: DetectionSettings | None = None) -> None:

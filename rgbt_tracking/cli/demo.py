@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
 
         parameters = _shipped("config/nav2.yaml") | chosen
         return follow_demo.run(args.video or Path("rgbt_follow.mp4"), parameters, args.seed)
-    from rgbt_tracking.nodes.demo import watch_nodes
+    from rgbt_tracking.nodes.demo.session import watch_nodes
 
     video, parameters = args.video or Path("rgbt_demo.mp4"), _shipped("config/demo.yaml") | chosen
     with video_writer(video, RATE) as write:

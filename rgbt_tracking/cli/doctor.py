@@ -13,7 +13,7 @@ from rgbt_tracking.pipeline.examination import Examination
 from rgbt_tracking.pipeline.findings import Finding, Level, figures
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.recordings.replay import feed
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 
 LIVE_SECONDS = 5.0
@@ -74,8 +74,8 @@ def _recorded(
 def _live(
     examination: Examination, args: argparse.Namespace
 ) -> tuple[Sequence[Decoder], list[Finding]]:
-    from rgbt_tracking.nodes.doctor import visit
-    from rgbt_tracking.nodes.process import tune_process, use_shared_memory
+    from rgbt_tracking.nodes.commands.doctor import visit
+    from rgbt_tracking.nodes.runtime.process import tune_process, use_shared_memory
 
     tune_process()
     use_shared_memory()

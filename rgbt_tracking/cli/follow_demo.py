@@ -21,7 +21,7 @@ from rgbt_tracking.rig.pair import Image
 
 def run(video: Path, parameters: Mapping[str, Any], seed: int) -> int:
     """`parameters` are the tracker's."""
-    from rgbt_tracking.nodes.follow_demo import follow_in_simulation
+    from rgbt_tracking.nodes.demo.robot import follow_in_simulation
 
     robot, following, pursuit = Robot(seed), Following(), Pursuit()
 

@@ -25,7 +25,7 @@ def run(video: Path, parameters: Mapping[str, Any]) -> int:
     """`parameters` are the tracker's."""
     from sensor_msgs.msg import JointState
 
-    from rgbt_tracking.nodes.demo import watch_nodes
+    from rgbt_tracking.nodes.demo.session import watch_nodes
 
     nodes = {
         "tracker_node": {"initial_box": Scene(path=swing).box(0), **parameters},

@@ -48,9 +48,9 @@ def run(args: argparse.Namespace) -> None:
 def _play(
     recording: Recording, settings: PipelineSettings, args: argparse.Namespace, signals: list[int]
 ) -> None:
-    from rgbt_tracking.nodes.player import Player
-    from rgbt_tracking.nodes.process import tune_process, use_shared_memory
-    from rgbt_tracking.nodes.session import lone_node
+    from rgbt_tracking.nodes.commands.player import Player
+    from rgbt_tracking.nodes.runtime.process import tune_process, use_shared_memory
+    from rgbt_tracking.nodes.runtime.session import lone_node
 
     tune_process()
     use_shared_memory()

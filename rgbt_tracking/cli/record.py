@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from rgbt_tracking.nodes.recorder import topics_to_record
-    from rgbt_tracking.nodes.session import lone_node
+    from rgbt_tracking.nodes.commands.recorder import topics_to_record
+    from rgbt_tracking.nodes.runtime.session import lone_node
 
     if not (args.list or shutil.which("ros2")):
         raise InputError("recording needs the ros2 command, which only a ROS 2 install has")

@@ -21,7 +21,7 @@ from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file
 from rgbt_tracking.recordings.outputs.track_csv import csv_writer
 from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.recording import Located, Selection
-from rgbt_tracking.review.chronicle import Chronicle
+from rgbt_tracking.review.events import Events
 from rgbt_tracking.review.geojson import ROBOT, paths_writer
 from rgbt_tracking.review.pictures import Pictures
 from rgbt_tracking.review.plot import Plot
@@ -92,7 +92,7 @@ def _review(
     """Returns the names of the files."""
     from rgbt_tracking.review.run import Diagnosed
 
-    chronicle, plot, reports = Chronicle(), Plot(title, recorded.span), 0
+    events, plot, reports = Events(), Plot(title, recorded.span), 0
     with ExitStack() as stack:
         if pictures:
             add_picture = stack.enter_context(video_writer(out / VIDEO, recorded.rate))
@@ -104,11 +104,11 @@ def _review(
             if isinstance(event, Located):
                 paths.add(ROBOT, event.fix, seconds)
             elif isinstance(event, Diagnosed):
-                chronicle.add_diagnosis(event.message, seconds)
+                events.add_diagnosis(event.message, seconds)
             else:
                 report, reports = event.report, reports + 1
                 add_rows(report)
-                chronicle.add(report, seconds)
+                events.add(report, seconds)
                 plot.add(report, seconds)
                 if report.primary and (place := report.primary.placement) and place.fix:
                     paths.add(report.primary_id, place.fix, seconds)
@@ -121,6 +121,6 @@ def _review(
         if not reports:
             raise InputError(f"there are no tracks on {recorded.topic} between --start and --end")
         with whole_file(out / EVENTS) as draft:
-            draft.write_text("".join(f"{line}\n" for line in chronicle.lines()), "utf-8")
+            draft.write_text("".join(f"{line}\n" for line in events.lines()), "utf-8")
         plot.write(out / PLOT)
     return [*[VIDEO] * bool(pictures), CSV, EVENTS, PLOT, *[MAP] * bool(paths)]

@@ -211,9 +211,9 @@ def _summarize(
     now = max(each.newest.received for each in pipeline.pairer.traffic if each.newest)
     found = findings(pipeline.pairer, recording.decoders, tracker.health, tracker.registration, now)
     found += about_candidates(pipeline.candidates)
-    wants_place = pipeline.settings.world.ground or bool(pipeline.whereabouts.transforms)
+    wants_place = pipeline.settings.world.ground or bool(pipeline.localization.transforms)
     found += [
-        f for f in about_world(pipeline.whereabouts, wants_place, False) if f.level > Level.OK
+        f for f in about_world(pipeline.localization, wants_place, False) if f.level > Level.OK
     ]
     lines += [str(each) for each in found if each.camera in (None, *recording.cameras)]
     lines += pipeline.geometry_problems

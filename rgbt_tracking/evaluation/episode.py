@@ -18,7 +18,10 @@ Kind = Literal["run", "exit", "blind", "pan"]
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """Everything is counted along `frames`, which are the clip's frame numbers."""
+    """The frames, labels and first box of one run or identity trial.
+
+    Everything is counted along `frames`, which are the clip's frame numbers.
+    """
 
     source: LabelledClip
     kind: Kind

@@ -23,7 +23,10 @@ _MOST_HELD = 2**30  # bytes; a larger clip is decoded again for each pass
 
 @dataclass(frozen=True)
 class Playback:
-    """If `shared`, a process decodes the clip once, and holds it until it plays another such."""
+    """Supplies a clip's pairs, with a detector's boxes if it has any.
+
+    If `shared`, a process decodes the clip once, and holds it until it plays another such.
+    """
 
     clip: Clip = field(compare=False)
     detections: dict[int, Detections] = field(default_factory=dict, compare=False)  # by frame

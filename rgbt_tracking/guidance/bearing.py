@@ -15,7 +15,7 @@ Vector = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Bearing:
-    """From the optical axis, in radians and radians per second."""
+    """A direction from the optical axis and its rates, in radians and radians per second."""
 
     azimuth: float
     elevation: float

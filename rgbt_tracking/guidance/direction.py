@@ -36,11 +36,11 @@ class Fault(Enum):
 
 
 class DirectionTrial:
-    """Keeps one axis on a short lead until its own motion is seen to shrink the error.
+    """Limits one axis to a few degrees until its own motion is seen to shrink the error.
 
     The error is the target's angle less the camera's. Of the two ways that the camera may have
     turned, the true one leaves the target a smooth path. While the axis keeps a steady rate both
-    do, but stopping at the end of the lead tells them apart.
+    do, but stopping at the limit tells them apart.
     """
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class DirectionTrial:
         elif odds > -CLEAR / 3 and self._arrived is not None and stamp - self._arrived > TRIAL_WAIT:
             if np.ptp(errors) < min(np.ptp(turns, axis=0).min(), abs(error)) / 4:
                 self.fault = Fault.NO_EFFECT
-            self._origin = self._arrived = None  # undecided, so it gets another lead
+            self._origin = self._arrived = None  # undecided, so it gets as far again
 
     def limited(self, rate: float, angle: float, turning: float, stamp: float) -> float:
         """The part of this rate that may be commanded, to a joint now `turning` at that rate."""

@@ -16,8 +16,8 @@ from rgbt_tracking.guidance.direction import AS_STAMPED, DELAYS, DirectionTrial,
 from rgbt_tracking.guidance.forecast import Forecast
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, JointHistory, wrapped
+from rgbt_tracking.guidance.line_of_sight import aim_at
 from rgbt_tracking.guidance.mount import Base, Mount
-from rgbt_tracking.guidance.sight_line import aim_at
 from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.world.transforms import TransformBuffer
@@ -51,8 +51,9 @@ JOINTS = Wording(
 
 
 class GimbalController:
-    """`now` is seconds on the node's clock. Stamps are seconds on the senders'; 0 is unstamped.
+    """Turns sightings and joint angles into pan and tilt rates.
 
+    `now` is seconds on the node's clock. Stamps are seconds on the senders'; 0 is unstamped.
     Without a `base`, it is looked for in `transforms`.
     """
 
@@ -122,7 +123,7 @@ class GimbalController:
         unseen = self._stale(self._seen, now)
         if state == State.LOST or target_id != self.target_id:
             self._forget_target()
-        elif unseen and state == State.TRACKING:  # a hold must not lengthen an untried axis's lead
+        elif unseen and state == State.TRACKING:  # a hold must not widen an untried axis's limit
             self._forget_motion()
         self._heard = now
         self.target_id, self._state, self.problem = target_id, state, ""

@@ -1,4 +1,4 @@
-"""The gimbal's own angles: which joints they are, and what they were a moment ago."""
+"""Finds the gimbal's joints by name, and keeps a history of their angles."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rgbt_tracking.guidance.dead_reckoning import DeadReckoning
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
-from rgbt_tracking.guidance.reckoning import Reckoning
 from rgbt_tracking.rig.timing.timeline import Timeline
 from rgbt_tracking.world.pose import Array
 
@@ -59,7 +59,7 @@ class JointHistory:
 
     def __init__(self) -> None:
         self.received = -math.inf
-        self.reckoning = Reckoning()
+        self.reckoning = DeadReckoning()
         self._timeline = Timeline()
         self._stamps, self._turns = np.zeros(0), np.zeros(0, complex)  # pan + i tilt, unwrapped
         self._wraps = (0.0, 0.0)  # what takes the newest turn back to the joints' own count

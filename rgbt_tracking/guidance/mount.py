@@ -1,4 +1,4 @@
-"""How the gimbal's base lies in the world, from TF."""
+"""Finds the pose of the gimbal's base in TF."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Base(Protocol):
 
 
 class Mount:
-    """The base, as TF has it.
+    """Looks up the pose of the gimbal's base in TF.
 
     Unless it is named, it is found where TF shows the camera to ride on the two joints. A gimbal
     that steadies itself has no such chain, and so is not steadied twice.

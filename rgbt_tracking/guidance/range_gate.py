@@ -23,7 +23,10 @@ class _Reading(NamedTuple):
 
 
 class RangeGate:
-    """One target's. Depth, or the ground, is trusted over the box's height, which continues it."""
+    """Rejects one target's implausible ranges.
+
+    Depth or the ground is trusted over the box's height, which only continues such a range.
+    """
 
     def __init__(self) -> None:
         self._readings: deque[_Reading] = deque()

@@ -7,18 +7,18 @@ import math
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.range_gate import JUMP_HELD, top_speed
 from rgbt_tracking.tracking.track import State
-from rgbt_tracking.world.course import Course
-from rgbt_tracking.world.station import Position
+from rgbt_tracking.world.camera_pose import Position
+from rgbt_tracking.world.motion_filter import MotionFilter
 
 FASTEST_TURN = math.tau  # rad/s across the view, the camera's own turning included
 BOX_SLACK = math.radians(10)  # a near target's box shifts this far as it is refitted
 
 
 class Sightings:
-    """One target's. Nothing is steered by any other than the primary's, which someone chose."""
+    """Decides which of one target's observations are fit to steer a robot by."""
 
     def __init__(self) -> None:
-        self.course: Course | None = None
+        self.motion: MotionFilter | None = None
         self._stamp: float | None = None
         self._leapt: float | None = None
         self._counted: tuple[float, Bearing] | None = None
@@ -38,16 +38,16 @@ class Sightings:
 
     def counts_at(self, stamp: float, position: Position, distance: float, speed: float) -> bool:
         """Whether a sighting at this range lies where the target could have got to in the world."""
-        course = self.course
+        motion = self.motion
         # Waiting does not turn a leap that was seen into a walk.
         since = stamp if self._leapt is None else self._leapt
-        if course and not course.reaches(since, position, top_speed(speed, distance)):
+        if motion and not motion.reaches(since, position, top_speed(speed, distance)):
             self._leapt = since
             if 0 <= stamp - since < JUMP_HELD:
                 return False
-            course = None
+            motion = None
         self._leapt = None
-        self.course = (course.continued if course else Course)(stamp, position, speed)
+        self.motion = (motion.continued if motion else MotionFilter)(stamp, position, speed)
         return True
 
     def _reachable(self, stamp: float, bearing: Bearing) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers that change smoothly, as they were a moment ago and will be in a moment."""
+"""Interpolates and extrapolates values that change smoothly."""
 
 from __future__ import annotations
 

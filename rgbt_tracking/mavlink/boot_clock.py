@@ -9,7 +9,10 @@ REBOOT_MS = 1000  # a stamp that steps back by less is only out of order
 
 
 class BootClock:
-    """Takes the quickest of the recent messages to have come at once."""
+    """Maps a sender's time since boot onto our clock.
+
+    Takes the quickest of the recent messages to have come at once.
+    """
 
     def __init__(self) -> None:
         self.reboots = 0

@@ -30,6 +30,8 @@ OLD_REQUESTS = {
 
 
 class Camera:
+    """Answers a ground station's camera requests, and hands its tracking commands on."""
+
     def __init__(
         self,
         settings: MavlinkSettings,

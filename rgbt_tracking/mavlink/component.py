@@ -26,9 +26,10 @@ READ = {mav.MAVLINK_MSG_ID_HEARTBEAT, mav.MAVLINK_MSG_ID_COMMAND_ACK, *COMMANDS,
 
 
 class Component:
-    """`now` is seconds on a clock that never steps. What it has to say waits in `outbox`.
+    """Routes each MAVLink message to the camera, the telemetry or the steering.
 
-    `locate` gives the primary's newest place, with its altitude above the ellipsoid.
+    `now` is seconds on a clock that never steps. What it has to say waits in `outbox`. `locate`
+    gives the primary's newest place, with its altitude above the ellipsoid.
     """
 
     def __init__(

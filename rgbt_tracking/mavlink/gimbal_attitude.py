@@ -14,7 +14,10 @@ UNIT_SLACK = 0.1
 
 
 class GimbalSource:
-    """One sender only: a gimbal and its autopilot tell the same story by different clocks."""
+    """Chooses the sender whose gimbal attitude is used.
+
+    One sender only: a gimbal and its autopilot tell the same story by different clocks.
+    """
 
     def __init__(self) -> None:
         self.sender: Address | None = None

@@ -19,8 +19,9 @@ RELEASES = 5  # attempts
 
 
 class GimbalManager:
-    """Silent while it does not steer: on ArduPilot even a zero rate takes the mount from the pilot.
+    """Takes control of the gimbal from the autopilot, sends it rates, and gives control back.
 
+    Silent while it does not steer: on ArduPilot even a zero rate takes the mount from the pilot.
     Whoever takes control from us keeps it, for as long as the target is the same.
     """
 

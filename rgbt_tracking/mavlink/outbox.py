@@ -1,4 +1,4 @@
-"""What is to be sent, and the command protocol's two messages."""
+"""Queues outgoing messages, and reads the command protocol's two message types."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ class Command:
 
 
 class Outbox:
+    """The queue of messages to send, and of warnings to log."""
+
     def __init__(self) -> None:
         self._messages: list[Message] = []
         self._warnings: list[str] = []

@@ -16,7 +16,10 @@ LIVE = 0.5  # s since the last new frame
 
 
 class Picture(NamedTuple):
-    """The state, the box and what follows them are the primary's. Having none counts as LOST."""
+    """The tracker's result for one frame.
+
+    The state, the box and what follows them are the primary's. Having none counts as LOST.
+    """
 
     stamp_ns: int = 0
     frame_id: str = ""
@@ -31,6 +34,8 @@ class Picture(NamedTuple):
 
 
 class Lookback:
+    """Finds the stamp of the frame that was current a given time ago."""
+
     def __init__(self) -> None:
         self._stamps: deque[int] = deque(maxlen=MOST_STAMPS)
         self._advanced = -math.inf

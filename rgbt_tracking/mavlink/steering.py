@@ -22,7 +22,10 @@ WORDING = Wording(
 
 
 class Steering:
-    """The controller runs on the node's clock, and so the images' stamps are put on it."""
+    """Runs the gimbal controller on MAVLink telemetry.
+
+    The controller runs on the node's clock, and so the images' stamps are put on it.
+    """
 
     def __init__(self, telemetry: Telemetry, outbox: Outbox) -> None:
         self.controller = GimbalController(telemetry.settings.control, telemetry.vehicle, WORDING)

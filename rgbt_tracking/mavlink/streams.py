@@ -22,9 +22,10 @@ RETRY = 5.0  # s
 
 
 class Streams:
-    """Goes by what arrives, since a reboot or a ground station may reset the rates at any time.
+    """Requests the telemetry messages that come too rarely.
 
-    A stream that is fast already is left alone, as others on the link may need it so.
+    Goes by what arrives, since a reboot or a ground station may reset the rates at any time. A
+    stream that is fast already is left alone, as others on the link may need it so.
     """
 
     def __init__(self, outbox: Outbox) -> None:

@@ -1,4 +1,4 @@
-"""What the autopilot knows, in ROS's conventions and on our clock."""
+"""Converts the autopilot's telemetry to ROS's conventions and to our clock."""
 
 from __future__ import annotations
 
@@ -38,7 +38,10 @@ class Reading(NamedTuple):
 
 
 class Telemetry:
-    """Times are on the node's clock, which never steps. Stamps are on the images', which may."""
+    """Collects the vehicle's position and attitude, and the gimbal's angles.
+
+    Times are on the node's clock, which never steps. Stamps are on the images', which may.
+    """
 
     def __init__(self, settings: MavlinkSettings) -> None:
         self.settings = settings

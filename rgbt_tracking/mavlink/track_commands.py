@@ -27,7 +27,7 @@ Place = Box | tuple[float, float]  # from 0 to 1 across the picture
 
 
 class Tracker(Protocol):
-    """Its answers come later, and perhaps never."""
+    """The tracker's services. An answer comes later, or never."""
 
     @property
     def is_ready(self) -> bool: ...
@@ -48,7 +48,10 @@ class _Job:
 
 
 class TrackCommands:
-    """A ground station has one target, so each start replaces its last. A refusal loses nothing."""
+    """Carries out a ground station's commands to start and stop tracking, in order.
+
+    A ground station has one target, so each start replaces its last. A refusal loses nothing.
+    """
 
     def __init__(self, outbox: Outbox, tracker: Tracker) -> None:
         self._outbox, self._tracker = outbox, tracker

@@ -30,7 +30,10 @@ class Located(NamedTuple):
 
 
 class TrackReports:
-    """QGroundControl draws a box for any status but IDLE, and keeps it until told otherwise."""
+    """Sends the primary's box and position to the ground station.
+
+    QGroundControl draws a box for any status but IDLE, and keeps it until told otherwise.
+    """
 
     def __init__(self, outbox: Outbox, locate: Callable[[], Located | None]) -> None:
         self._outbox, self._locate = outbox, locate

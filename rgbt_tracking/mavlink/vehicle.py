@@ -1,4 +1,4 @@
-"""How the vehicle lies in the world, now and a moment ago."""
+"""Keeps the vehicle's pose in the world over time."""
 
 from __future__ import annotations
 
@@ -20,10 +20,10 @@ ROLL, HEADING, PLACE = 0, 2, slice(3, 6)  # in a row of roll, pitch, heading, ea
 
 
 class Vehicle:
-    """Angles are by REP 103, so a heading of 0 is east.
+    """The vehicle's recent positions and attitudes.
 
-    It is also the controller's `Base`. The gimbal levels itself, so that is a level frame which
-    turns with the nose.
+    Angles are by REP 103, so a heading of 0 is east. It is also the controller's `Base`. The gimbal
+    levels itself, so that is a level frame which turns with the nose.
     """
 
     problem = ""

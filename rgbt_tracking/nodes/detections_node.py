@@ -18,11 +18,11 @@ from rgbt_tracking.acquisition.starter import Starter
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.msg import CandidateArray, Track, TrackArray
-from rgbt_tracking.nodes.detector_input import DetectorInput
-from rgbt_tracking.nodes.messages import candidate_array
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.topics.detector_input import DetectorInput
+from rgbt_tracking.nodes.topics.messages import candidate_array
+from rgbt_tracking.nodes.topics.qos import RELIABLE
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
@@ -38,6 +38,8 @@ PATIENCE = 2.0  # s for an answer, and for the new target to show in `tracks`
 
 
 class DetectionsNode(Node):
+    """Passes a detector's boxes to the tracker, and publishes the tracks as detections."""
+
     def __init__(self) -> None:
         super().__init__("detections_node")
         self._starter = Starter()

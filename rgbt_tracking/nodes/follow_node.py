@@ -7,11 +7,11 @@ import time
 from rclpy.node import Node
 
 from rgbt_tracking.guidance.following import Following, FollowSettings
-from rgbt_tracking.nodes.follow.leader import Leader
+from rgbt_tracking.nodes.follow.goal_updater import GoalUpdater
 from rgbt_tracking.nodes.follow.nav2 import Nav2
-from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.session import spin
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock, steady_timer
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.runtime.session import spin
 
 TICK = 0.05  # s
 REMINDER = 5.0  # s
@@ -19,6 +19,8 @@ LAST_WAIT = 2.0  # s for Nav2 to confirm that it has stopped
 
 
 class FollowNode(Node):
+    """Keeps a Nav2 goal on the primary."""
+
     def __init__(self) -> None:
         super().__init__("follow_node")
         self._following = following = Following()
@@ -26,7 +28,9 @@ class FollowNode(Node):
         self._time = NodeClock(self)
         self._nav2 = Nav2(self, following)
         self._hindrance = ""
-        steady_timer(self, TICK, Leader(self, following, self._time.now, self._nav2.drive).tick)
+        steady_timer(
+            self, TICK, GoalUpdater(self, following, self._time.now, self._nav2.drive).tick
+        )
         steady_timer(self, REMINDER, self._remind)
         self.get_logger().info("Ready: call lock_on to follow the person in front")
 

@@ -14,12 +14,12 @@ from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import Angles, gimbal_angles, joint_rates
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import bearing_and_range, has_healthy_camera, primary_of
-from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
-from rgbt_tracking.nodes.steering_log import SteeringLog
-from rgbt_tracking.nodes.transforms import TransformInput
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock, steady_timer
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.runtime.steering_log import SteeringLog
+from rgbt_tracking.nodes.topics.messages import bearing_and_range, has_healthy_camera, primary_of
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT, RELIABLE
+from rgbt_tracking.nodes.topics.transforms import TransformInput
 from rgbt_tracking.rig.frame import stamp_ns_of
 
 COMMANDS = "gimbal_controller/commands"
@@ -30,7 +30,10 @@ MOST_NAMED = 12  # joints
 
 
 class GimbalNode(Node):
-    """Silent while it does not steer, so that a joystick or a pilot can have the gimbal."""
+    """Publishes the pan and tilt rates that keep the primary in the middle of the picture.
+
+    Silent while it does not steer, so that a joystick or a pilot can have the gimbal.
+    """
 
     def __init__(self) -> None:
         super().__init__("gimbal_node")

@@ -10,10 +10,10 @@ from sensor_msgs.msg import CameraInfo, JointState
 from std_msgs.msg import Float64MultiArray
 
 from rgbt_tracking.nodes.gimbal_node import COMMANDS
-from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.messages import camera_info, header
-from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
 from rgbt_tracking.nodes.simulator_node import FRAME_ID, RATE
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher
+from rgbt_tracking.nodes.topics.messages import camera_info, header
+from rgbt_tracking.nodes.topics.qos import LATCHED, RELIABLE
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.gimbal import CAMERA_DELAY, PAUSE, SimulatedGimbal, swing
 from rgbt_tracking.rig.pair import Camera, Pair
@@ -23,10 +23,11 @@ LONGEST_STEP = 0.04  # s; on an overloaded machine the world slows down rather t
 
 
 class GimbalSimulatorNode(Node):
-    """Stamps are the simulation's time, which starts once the cameras are used.
+    """Publishes a simulated gimbal's images and angles, and obeys its commands.
 
-    The other nodes may take seconds to discover each other, and only a command to move shows that
-    they have. Until one comes, the target's opening pause is played again.
+    Stamps are the simulation's time, which starts once the cameras are used. The other nodes may
+    take seconds to discover each other, and only a command to move shows that they have. Until one
+    comes, the target's opening pause is played again.
     """
 
     def __init__(self) -> None:

@@ -9,15 +9,16 @@ from std_msgs.msg import Float64MultiArray
 
 from rgbt_tracking.guidance.gimbal_settings import WatchdogSettings
 from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
-from rgbt_tracking.nodes.node_clock import steady_timer
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.qos import BEST_EFFORT, RELIABLE
+from rgbt_tracking.nodes.runtime.node_clock import steady_timer
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT, RELIABLE
 
 
 class GimbalWatchdogNode(Node):
-    """Runs beside the controller, so that it outlives `gimbal_node` and the link to it.
+    """Stops the gimbal when its commands stop coming.
 
-    It keeps real time, in which `gimbal_node` goes on commanding while a simulation is paused.
+    Runs beside the controller, so that it outlives `gimbal_node` and the link to it. It keeps real
+    time, in which `gimbal_node` goes on commanding while a simulation is paused.
     """
 
     def __init__(self) -> None:

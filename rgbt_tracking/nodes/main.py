@@ -9,7 +9,11 @@ import threading
 from functools import partial
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.process import shrink_shared_memory, tune_process, use_shared_memory
+from rgbt_tracking.nodes.runtime.process import (
+    shrink_shared_memory,
+    tune_process,
+    use_shared_memory,
+)
 
 _PUBLISH_IMAGES = "tracker_node", "simulator_node"
 
@@ -27,7 +31,7 @@ def run(name: str) -> int:
     if name in _PUBLISH_IMAGES:
         use_shared_memory()
     shrink_shared_memory()
-    from rgbt_tracking.nodes.session import ros_session, spin
+    from rgbt_tracking.nodes.runtime.session import ros_session, spin
 
     try:
         module = importlib.import_module(f"rgbt_tracking.nodes.{name}")

@@ -15,10 +15,10 @@ from rgbt_tracking.mavlink.settings import MavlinkSettings
 from rgbt_tracking.nodes.drone.link import Link
 from rgbt_tracking.nodes.drone.outputs import TelemetryOutputs
 from rgbt_tracking.nodes.drone.tracker_client import TrackerClient
-from rgbt_tracking.nodes.faults import logged_fault
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.steering_log import SteeringLog
+from rgbt_tracking.nodes.runtime.faults import logged_fault
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.runtime.steering_log import SteeringLog
 
 # Two reads make a tick. It drifts against the telemetry's period, so some messages are read the
 # moment that they come, and those set the autopilot's clock.
@@ -27,9 +27,10 @@ LAST_WAIT = 1.0  # s for a connection that is being opened
 
 
 class MavlinkNode(Node):
-    """Works in a thread, since a turn of rclpy's executor costs as much as the work itself.
+    """Joins the MAVLink component to its link and to the tracker.
 
-    The executor brings only the tracker's answers and new parameters.
+    Works in a thread, since a turn of rclpy's executor costs as much as the work itself. The
+    executor brings only the tracker's answers and new parameters.
     """
 
     def __init__(self) -> None:

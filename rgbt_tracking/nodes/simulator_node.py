@@ -5,9 +5,9 @@ from __future__ import annotations
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
-from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.messages import camera_info, header
-from rgbt_tracking.nodes.qos import LATCHED
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher
+from rgbt_tracking.nodes.topics.messages import camera_info, header
+from rgbt_tracking.nodes.topics.qos import LATCHED
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pair import Camera
 
@@ -17,7 +17,10 @@ SETTLE_FRAMES = 6  # a subscriber learns of us a moment after we learn of it
 
 
 class SimulatorNode(Node):
-    """Stamps are the story's time. It stands still until both cameras have a subscriber."""
+    """Publishes the simulated street's images.
+
+    Stamps are the story's time. It stands still until both cameras have a subscriber.
+    """
 
     def __init__(self) -> None:
         super().__init__("simulator_node")

@@ -10,9 +10,9 @@ import cv2
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.node_clock import NodeClock, steady_timer
-from rgbt_tracking.nodes.parameters import Parameters
-from rgbt_tracking.nodes.rclpy_private import survive_wrong_transitions
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock, steady_timer
+from rgbt_tracking.nodes.runtime.parameters import Parameters
+from rgbt_tracking.nodes.runtime.rclpy_private import survive_wrong_transitions
 from rgbt_tracking.nodes.tracker.candidate_input import CandidateInput
 from rgbt_tracking.nodes.tracker.crash_note import CrashNote
 from rgbt_tracking.nodes.tracker.diagnostics import Diagnostics
@@ -33,7 +33,10 @@ DIAGNOSTICS_SECONDS = 1.0
 
 
 class TrackerNode(LifecycleNode):
-    """Only an active node reads images. Targets outlast deactivation; cleanup forgets them."""
+    """Runs the pipeline on live topics.
+
+    Only an active node reads images. Targets outlast deactivation; cleanup forgets them.
+    """
 
     def __init__(self) -> None:
         super().__init__("tracker_node")
@@ -90,7 +93,7 @@ class TrackerNode(LifecycleNode):
         if self._inputs:
             return
         pipeline = self._pipeline
-        world, candidates = WorldInputs(self, pipeline.whereabouts), CandidateInput(self, pipeline)
+        world, candidates = WorldInputs(self, pipeline.localization), CandidateInput(self, pipeline)
         self._inputs = (
             Intake(self, pipeline, self._time, world, candidates, self._publish),
             GeometryInputs(self, pipeline, self._time, self._image_topics()),
@@ -128,7 +131,7 @@ class TrackerNode(LifecycleNode):
         self._log_news()
 
     def _log_news(self) -> None:
-        for line in self._pipeline.journal.take():
+        for line in self._pipeline.event_log.take():
             self.get_logger().info(line)
 
     def _diagnose(self) -> None:

@@ -1,1 +1,1 @@
-"""The way of a frame, shared by the live node and the offline commands."""
+"""Takes frames through pairing, tracking and locating, for the node and `rgbt` alike."""

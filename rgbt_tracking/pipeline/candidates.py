@@ -34,9 +34,10 @@ class Found(NamedTuple):
 
 
 class Candidates:
-    """They may come at any rate, and before or after their image. The newest that is due wins.
+    """Matches a detector's boxes to the pairs that they were found in.
 
-    With a detector on each camera, the thermal's stands in while the colour's sees nothing.
+    They may come at any rate, and before or after their image. The newest that is due wins. With a
+    detector on each camera, the thermal's stands in while the colour's sees nothing.
     """
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.calibration.automatic import calibrate_from_samples
 from rgbt_tracking.rig.calibration.samples import Sampler
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 
 LOOK_EVERY = 0.1  # s

@@ -8,8 +8,8 @@ from enum import IntEnum
 
 from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE
 from rgbt_tracking.pipeline.candidates import Candidates
-from rgbt_tracking.pipeline.whereabouts import Whereabouts
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.pipeline.localization import Localization
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, size_of
 from rgbt_tracking.rig.registration import Registration
@@ -97,11 +97,11 @@ def findings(
     return sorted(found, key=lambda finding: -finding.level)
 
 
-def about_world(whereabouts: Whereabouts, wants_place: bool, wants_fix: bool) -> list[Finding]:
+def about_world(localization: Localization, wants_place: bool, wants_fix: bool) -> list[Finding]:
     """A rig may well have no TF and no fix, so their lack is only news until they are wanted."""
     problems = (
-        (whereabouts.problem, wants_place or wants_fix or whereabouts.was_joined),
-        (whereabouts.fix_problem, wants_fix or bool(whereabouts.fixes)),
+        (localization.problem, wants_place or wants_fix or localization.was_joined),
+        (localization.fix_problem, wants_fix or bool(localization.fixes)),
     )
     return [
         Finding(Level.WARN if matters else Level.OK, None, problem)

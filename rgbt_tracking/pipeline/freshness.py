@@ -1,4 +1,4 @@
-"""No track starts on a stale frame."""
+"""Keeps a target from being started on a stale frame."""
 
 from __future__ import annotations
 

@@ -33,7 +33,10 @@ class HistorySettings(Settings):
 
 
 class History:
-    """Always holds the newest pair, whatever the limits."""
+    """A buffer of the last pairs, limited in time and in memory.
+
+    Always holds the newest pair, whatever the limits.
+    """
 
     def __init__(self, settings: HistorySettings) -> None:
         self.settings = settings

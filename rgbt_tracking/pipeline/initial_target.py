@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.pipeline.journal import Journal
+from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.targets import Targets
@@ -18,8 +18,8 @@ JITTER = 1e-3  # s
 
 
 class InitialTarget:
-    def __init__(self, settings: PipelineSettings, targets: Targets, journal: Journal) -> None:
-        self._targets, self._journal = targets, journal
+    def __init__(self, settings: PipelineSettings, targets: Targets, event_log: EventLog) -> None:
+        self._targets, self._event_log = targets, event_log
         self.box, self._camera = _place(settings)
         self.others: Sequence[StartRequest] = ()  # to start after it, in the same camera's pixels
         self._track_ids: dict[int, int] = {}  # by the order of the starts
@@ -63,7 +63,7 @@ class InitialTarget:
         self._waiting = False
         if stamp > self.began + MAX_MISS:
             age = stamp - self.began
-            self._journal.note(f"initial_box is not started again: its image is {age:.1f} s old")
+            self._event_log.note(f"initial_box is not started again: its image is {age:.1f} s old")
             return False
         return True
 

@@ -27,7 +27,7 @@ from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
 from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.track import Track
-from rgbt_tracking.world.station import Station
+from rgbt_tracking.world.camera_pose import CameraPose
 from rgbt_tracking.world.transforms import frame_name
 
 MAX_DEPTH_AGE = 0.25  # s, either way
@@ -41,7 +41,10 @@ class _Past:
 
 
 class Locator:
-    """Only a sighting that may move a robot gets a bearing, and with it a range."""
+    """Gives each track its bearing, range and position in the world.
+
+    Only a sighting that may move a robot gets a bearing, and with it a range.
+    """
 
     def __init__(
         self, settings: PipelineSettings, registration: Registration | None = None
@@ -73,20 +76,20 @@ class Locator:
         self._pasts.pop(track_id, None)
 
     def attitude(
-        self, station: Station, camera: Camera, size: Size, time: float
+        self, camera_pose: CameraPose, camera: Camera, size: Size, time: float
     ) -> Attitude | None:
         """What the tracker is told of the world, for the pair whose `Pair.stamp` is `time`."""
         if not (model := self._fitting_model(camera, size)):
             return None
-        origin, reach = station.pose.origin, {}
+        origin, reach = camera_pose.pose.origin, {}
         for track_id, past in self._pasts.items():
-            if course := past.sightings.course:
-                speed = top_speed(self.settings.target_speed, math.dist(origin, course.last.point))
-                if cone := course.seen_from(origin, time, speed):
+            if motion := past.sightings.motion:
+                speed = top_speed(self.settings.target_speed, math.dist(origin, motion.last.point))
+                if cone := motion.seen_from(origin, time, speed):
                     reach[track_id] = cone
         corner = 0.0 if model.fisheye else math.hypot(*np.divide(size, model.focal)) / 2
-        rotation, edge = station.pose.rotation, math.atan(corner)
-        return Attitude(rotation, model.focal, model.center, edge, station.angle_error, reach)
+        rotation, edge = camera_pose.pose.rotation, math.atan(corner)
+        return Attitude(rotation, model.focal, model.center, edge, camera_pose.angle_error, reach)
 
     def locate(
         self,
@@ -95,13 +98,13 @@ class Locator:
         size: Size,
         stamp: float,
         repeated: bool = False,
-        station: Station | None = None,
+        camera_pose: CameraPose | None = None,
     ) -> tuple[LocatedTrack, ...]:
         """`tracks` are in the pixels of `camera`. Its image has `size`, and was sent as `stamp`."""
         self.problems = []
         model, depth = self._fitting_model(camera, size), self._fitting_depth(size, stamp)
         self._pasts = {track.id: self._pasts.get(track.id) or _Past() for track in tracks}
-        return tuple(self._located(track, model, depth, repeated, station) for track in tracks)
+        return tuple(self._located(track, model, depth, repeated, camera_pose) for track in tracks)
 
     def _located(
         self,
@@ -109,42 +112,42 @@ class Locator:
         model: CameraModel | None,
         depth: tuple[float, Image] | None,
         repeated: bool,
-        station: Station | None,
+        camera_pose: CameraPose | None,
     ) -> LocatedTrack:
         past, bearing = self._pasts[track.id], bearing_of(track, model) if model else None
         counts = past.sightings.counts(track.stamp, track.state, bearing, repeated)
         if not (counts and model and bearing):
             return LocatedTrack(track)
         height, speed = self.settings.target_height, self.settings.target_speed
-        footing = station.footing(track.box, model) if station else None
-        if footing and height and footing.error > HEIGHT_ERROR:
-            footing = None
+        ground_point = camera_pose.ground_point(track.box, model) if camera_pose else None
+        if ground_point and height and ground_point.error > HEIGHT_ERROR:
+            ground_point = None
         by_depth, by_ground, by_height = (
             ahead and _along(bearing, ahead)
             for ahead in (
                 _measured(track, model.size, *depth) if depth else None,
-                footing.ahead if footing else None,
+                ground_point.ahead if ground_point else None,
                 depth_from_height(track.box, model, height) if height else None,
             )
         )
         measured = by_depth or by_ground
         distance = past.ranges.range_of(track.stamp, track.box, measured, by_height, speed)
-        if not (station and distance):
+        if not (camera_pose and distance):
             return LocatedTrack(track, bearing, distance)
-        if footing and not by_depth:
-            position = footing.position
+        if ground_point and not by_depth:
+            position = ground_point.position
         else:
             error = DEPTH_ERROR if by_depth else HEIGHT_ERROR
-            position = station.at_range(track.box, model, distance, error)
+            position = camera_pose.at_range(track.box, model, distance, error)
         if not past.sightings.counts_at(track.stamp, position, distance, speed):
             return LocatedTrack(track)
-        course = past.sightings.course
-        assert course is not None
+        motion = past.sightings.motion
+        assert motion is not None
         placement = Placement(
-            frame_name(station.settings.frame),
+            frame_name(camera_pose.settings.frame),
             *position,
-            course.velocity,
-            course.velocity_covariance,
+            motion.velocity,
+            motion.velocity_covariance,
         )
         return LocatedTrack(track, bearing, distance, placement)
 

@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike
 from rgbt_tracking.acquisition.in_front import box_in_front
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.candidates import Candidates
+from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.freshness import Freshness
 from rgbt_tracking.pipeline.history import History, taken_at
 from rgbt_tracking.pipeline.initial_target import InitialTarget
-from rgbt_tracking.pipeline.journal import Journal
+from rgbt_tracking.pipeline.localization import Localization
 from rgbt_tracking.pipeline.locator import Locator
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
-from rgbt_tracking.pipeline.whereabouts import Whereabouts
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
 from rgbt_tracking.rig.registration import Registration
@@ -28,28 +28,29 @@ from rgbt_tracking.rig.timing.matching import Paired
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings
 from rgbt_tracking.tracking.tracker import MultiTracker
-from rgbt_tracking.world.station import Station
+from rgbt_tracking.world.camera_pose import CameraPose
 
 UNNAMED_FRAME = "camera_optical_frame"
 CLICK_DELAYS = (1.0, 1.5, 0.5)  # of `click_delay`, which is never known exactly
 
 
 class Pipeline:
-    """The same frames in the same order give the same reports. For one thread at a time.
+    """Pairs frames, tracks the targets in them, and locates those.
 
-    A request that is refused raises InputError and changes nothing. `now` is on the clock of
+    The same frames in the same order give the same reports. For one thread at a time. A request
+    that is refused raises InputError and changes nothing. `now` is on the clock of
     `Frame.received`.
     """
 
     def __init__(self, settings: PipelineSettings | None = None) -> None:
         self.settings = settings or PipelineSettings()
-        self.journal, self.candidates = Journal(), Candidates()
-        self.whereabouts = Whereabouts()
-        self._targets = Targets(self.settings, self.journal, lambda id: self._locator.forget(id))
+        self.event_log, self.candidates = EventLog(), Candidates()
+        self.localization = Localization()
+        self._targets = Targets(self.settings, self.event_log, lambda id: self._locator.forget(id))
         self._locator: Locator = Locator(self.settings, self.tracker.registration)
         self.pairer = Pairer(self.settings.clock, self.tracker.registration)
         self._history = History(self.settings.history)
-        self.initial = InitialTarget(self.settings, self._targets, self.journal)
+        self.initial = InitialTarget(self.settings, self._targets, self.event_log)
         self._freshness = Freshness()
         self._silence = Silence(self.pairer.traffic)
         self._last: Report | None = None
@@ -109,17 +110,17 @@ class Pipeline:
         if paired.jumped_back or _resizes(paired.pair, registration):
             self._history.pairs.clear()
         camera = self._reference if paired.pair.color is None else Camera.COLOR
-        station = self.whereabouts.station(
+        camera_pose = self.localization.camera_pose(
             self.settings.world, self._frame_of(camera), paired.stamp_ns
         )
-        self._history.append(pair := self._with_attitude(paired.pair, camera, station))
+        self._history.append(pair := self._with_attitude(paired.pair, camera, camera_pose))
         pair = self.candidates.attached_to(pair, camera, self._history, registration)
         self._targets.update(pair)
         if color_joins and registration.size != before:
             self.initial.reread()
         # Time may step back as it moves onto the colour camera's clock, and that is no replay.
         self.initial.start_if_due(pair, paired.jumped_back and not color_joins)
-        return self._told(self._report(paired, station if camera == self._reference else None))
+        return self._told(self._report(paired, camera_pose if camera == self._reference else None))
 
     def watch(self, now: float) -> Report | None:
         """Call often when live: reports a silence of both cameras."""
@@ -205,12 +206,12 @@ class Pipeline:
         newest = self.pairer.traffic[camera].newest
         return self.settings.frame_id or (newest.frame_id if newest else "") or UNNAMED_FRAME
 
-    def _with_attitude(self, pair: Pair, camera: Camera, station: Station | None) -> Pair:
+    def _with_attitude(self, pair: Pair, camera: Camera, camera_pose: CameraPose | None) -> Pair:
         image = pair.images[camera]
         size = self.tracker.registration.size if image is None else size_of(image)
-        if not (station and size):
+        if not (camera_pose and size):
             return pair
-        attitude = self._locator.attitude(station, camera, size, pair.stamp)
+        attitude = self._locator.attitude(camera_pose, camera, size, pair.stamp)
         return dataclasses.replace(pair, attitude=attitude)
 
     def _time_of(self, camera: Camera, stamp_ns: int) -> float | None:
@@ -228,18 +229,18 @@ class Pipeline:
 
     def _told(self, report: Report) -> Report:
         self._last = report
-        self.journal.follow(report)
+        self.event_log.follow(report)
         return report
 
-    def _report(self, paired: Paired, station: Station | None) -> Report:
+    def _report(self, paired: Paired, camera_pose: CameraPose | None) -> Report:
         camera, size = self._reference, self.tracker.registration.size
         assert size is not None  # every pair has an image
         frame_id, stamp_ns = self.frame_id, paired.stamp_ns
         targets = self._locator.locate(
-            self.tracker.tracks, camera, size, stamp_ns / 1e9, self.tracker.is_repeat, station
+            self.tracker.tracks, camera, size, stamp_ns / 1e9, self.tracker.is_repeat, camera_pose
         )
-        if station:
-            targets = self.whereabouts.with_fixes(targets, station, frame_id, stamp_ns)
+        if camera_pose:
+            targets = self.localization.with_fixes(targets, camera_pose, frame_id, stamp_ns)
         primary_id, health = self._targets.primary_id, self.tracker.health
         return Report(stamp_ns, frame_id, paired.pair, size, primary_id, health, targets)
 

@@ -15,7 +15,10 @@ REPEAT = 0.2  # s between reports while the silence lasts
 
 
 class Silence:
-    """`now` is on the clock of `Frame.received`."""
+    """Times a silence of both cameras, and paces the reports of it.
+
+    `now` is on the clock of `Frame.received`.
+    """
 
     def __init__(self, traffic: Sequence[Traffic]) -> None:
         self._traffic = traffic

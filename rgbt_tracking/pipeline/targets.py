@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from rgbt_tracking.acquisition.point_box import clearest_box
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.pipeline.journal import Journal
+from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.request import Origin, StartRequest
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.tracking.settings import TrackerSettings
@@ -16,14 +16,17 @@ from rgbt_tracking.tracking.tracker import MOST_TARGETS, MultiTracker
 
 
 class Targets:
-    """The primary changes only on request: nothing inherits it, and no detector replaces it."""
+    """Starts and stops targets, and keeps the primary.
+
+    The primary changes only on request: nothing inherits it, and no detector replaces it.
+    """
 
     def __init__(
-        self, settings: TrackerSettings, journal: Journal, on_start: Callable[[int], None]
+        self, settings: TrackerSettings, event_log: EventLog, on_start: Callable[[int], None]
     ) -> None:
         self.tracker = MultiTracker(settings=settings)
         self.primary_id = 0
-        self._journal, self._on_start = journal, on_start
+        self._event_log, self._on_start = event_log, on_start
         self._had_primary = False
         self._clicked_id = 0
         self._outdated: set[int] = set()  # started with another algorithm
@@ -57,7 +60,7 @@ class Targets:
         self._on_start(track.id)
         verb = "restarted" if track_id else "started"
         where = ",".join(f"{side:.0f}" for side in place)
-        self._journal.note(f"{origin.value} {verb} target {track.id} at {where}")
+        self._event_log.note(f"{origin.value} {verb} target {track.id} at {where}")
         if reason := self._claim_to_primary(request):
             self._make_primary(track.id, reason)
         if is_pick:
@@ -72,12 +75,12 @@ class Targets:
         for each in self.ids if track_id is None else [track_id]:
             self.tracker.stop(each)
             self._outdated.discard(each)
-            self._journal.note(f"Target {each} is stopped: {reason}")
+            self._event_log.note(f"Target {each} is stopped: {reason}")
             if each == self._clicked_id:
                 self._clicked_id = 0
             if each == self.primary_id:
                 self.primary_id = 0
-                self._journal.note(f"There is no primary: target {each} was stopped")
+                self._event_log.note(f"There is no primary: target {each} was stopped")
 
     def set_primary(self, track_id: int) -> None:
         self._check_running(track_id)
@@ -108,7 +111,7 @@ class Targets:
 
     def _make_primary(self, track_id: int, reason: str) -> None:
         if track_id != self.primary_id:
-            self._journal.note(f"Target {track_id} is the primary: {reason}")
+            self._event_log.note(f"Target {track_id} is the primary: {reason}")
         self.primary_id, self._had_primary = track_id, True
 
     def _check_running(self, track_id: int) -> None:

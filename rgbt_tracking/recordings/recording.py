@@ -1,4 +1,4 @@
-"""What every recording offers."""
+"""The interface that bags and clips share, and the events that they yield."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.settings import S
@@ -88,6 +88,8 @@ Event = Frame | Info | Depth | Detected | Transforms | Located
 
 
 class Recording(ABC):
+    """A source of frames and other events, in the order that they were received."""
+
     path: Path
     files: list[Path]  # everything that is read, which no output may replace
     cameras: tuple[Camera, ...]

@@ -34,9 +34,9 @@ def feed(event: Event, pipeline: Pipeline) -> None:
     elif isinstance(event, Detected):
         pipeline.add_candidates(event.rows, event.stamp_ns, event.camera)
     elif isinstance(event, Transforms):
-        pipeline.whereabouts.transforms.add(event.transforms, event.is_static)
+        pipeline.localization.transforms.add(event.transforms, event.is_static)
     elif isinstance(event, Located):
-        pipeline.whereabouts.fixes.add(event.fix)
+        pipeline.localization.fixes.add(event.fix)
     else:
         pipeline.add_depth(event.image, event.stamp_ns)
 

@@ -13,7 +13,10 @@ DECODER_OPTIONS = {"max_pixels": str(MAX_FRAME_PIXELS)}
 
 
 class Converter:
-    """Keep one for each stream: setting FFmpeg's scaler up costs more than a frame does."""
+    """Converts FFmpeg's frames to arrays.
+
+    Keep one for each stream: setting FFmpeg's scaler up costs more than a frame does.
+    """
 
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()

@@ -20,7 +20,10 @@ _COLORS = "#d62728", "#1f77b4"  # a target's and the robot's, for viewers that t
 
 
 class Paths:
-    """Writes each stretch as it ends. With no position at all, there is no file."""
+    """Writes the primary's and the robot's paths as GeoJSON.
+
+    Writes each stretch as it ends. With no position at all, there is no file.
+    """
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self._path, self._stack = path, stack

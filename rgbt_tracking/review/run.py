@@ -46,7 +46,10 @@ class Diagnosed(NamedTuple):
 
 
 class Run:
-    """`began` is the receive time at which the bag begins, and `span` the part that is read."""
+    """Reads the tracker's output from a bag.
+
+    `began` is the receive time at which the bag begins, and `span` the part that is read.
+    """
 
     def __init__(self, path: Path, files: list[Path], selection: Selection, named: str) -> None:
         self._parts = parts = Parts(path, files, [TRACK_ARRAY])

@@ -23,10 +23,11 @@ class Cone(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Attitude:
-    """Points are x + iy in track pixels, and directions are unit vectors in the world.
+    """The camera's orientation in the world, for one frame.
 
-    A pinhole puts what is beside the camera infinitely far off. So past `edge`, the angle to the
-    picture's corner, pixels go on evenly with the angle, and every direction has a point.
+    Points are x + iy in track pixels, and directions are unit vectors in the world. A pinhole puts
+    what is beside the camera infinitely far off. So past `edge`, the angle to the picture's corner,
+    pixels go on evenly with the angle, and every direction has a point.
     """
 
     rotation: NDArray[np.float64]  # from the optical frame

@@ -1,4 +1,4 @@
-"""Which way each pixel looks."""
+"""Converts between pixels and rays, for each lens model."""
 
 from __future__ import annotations
 

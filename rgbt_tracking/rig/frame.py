@@ -10,10 +10,11 @@ from rgbt_tracking.rig.pair import Camera, Image
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """`image` is as in `Pair`. `stamp_ns` is on the camera's own clock.
+    """One camera's image, with its stamp and its time of arrival.
 
-    `received` is the arrival time in seconds, on any clock that both cameras' frames share.
-    `encoding` is what the message called its pixels; a file's frames have none.
+    `image` is as in `Pair`. `stamp_ns` is on the camera's own clock. `received` is the arrival time
+    in seconds, on any clock that both cameras' frames share. `encoding` is what the message called
+    its pixels; a file's frames have none.
     """
 
     camera: Camera

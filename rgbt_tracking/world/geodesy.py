@@ -10,8 +10,8 @@ import numpy as np
 import pymap3d
 
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.world.camera_pose import Position
 from rgbt_tracking.world.pose import Array
-from rgbt_tracking.world.station import Position
 
 MAX_AGE_NS = 2 * 10**9
 FIXES_KEPT = 256

@@ -28,7 +28,10 @@ class Transform(NamedTuple):
 
 
 class Link:
-    """Adding is cheap, as most transforms are never looked at."""
+    """The recent transforms between one parent frame and one child.
+
+    Adding is cheap, as most transforms are never looked at.
+    """
 
     def __init__(self, first: Transform, is_static: bool) -> None:
         self.parent, self.child, self.is_static = first.parent, first.child, is_static

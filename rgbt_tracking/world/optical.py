@@ -11,7 +11,10 @@ LEVEL, STEEP = 0.35, 0.5  # sines of an axis's slope
 
 
 class OpticalCheck:
-    """An optical frame's y points down in the picture. A body frame's stays level as it pitches."""
+    """Detects a body frame that is passed off as an optical one.
+
+    An optical frame's y points down in the picture. A body frame's stays level as it pitches.
+    """
 
     def __init__(self) -> None:
         self._upright = ""  # a frame that was seen with y down, and may since look anywhere

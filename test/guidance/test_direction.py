@@ -12,7 +12,7 @@ from pointing import NOISE
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
-from rgbt_tracking.guidance.sight_line import aim_at
+from rgbt_tracking.guidance.line_of_sight import aim_at
 from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal
 from rgbt_tracking.tracking.track import State
 

@@ -8,8 +8,8 @@ collect_ignore_glob = [] if importlib.util.find_spec("rclpy") else ["*"]
 @pytest.fixture(scope="session")
 def ros():
     """rclpy, in a domain of its own on this machine."""
-    from rgbt_tracking.nodes.process import isolate, use_shared_memory
-    from rgbt_tracking.nodes.session import ros_session
+    from rgbt_tracking.nodes.runtime.process import isolate, use_shared_memory
+    from rgbt_tracking.nodes.runtime.session import ros_session
 
     isolate()
     use_shared_memory()

@@ -11,7 +11,7 @@ from live_loop import DELAY, OWN_CLOCK, SIMULATED, Loop, standing
 from live_rig import RATE, detections, stamp_ns
 from rgbt_tracking.box import Box
 from rgbt_tracking.msg import CandidateArray, Track, TrackArray
-from rgbt_tracking.nodes.messages import candidate_array, header
+from rgbt_tracking.nodes.topics.messages import candidate_array, header
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.art import draw_walker
 from rgbt_tracking.rig.frame import stamp_ns_of

@@ -7,7 +7,7 @@ from live import wait_for
 from live_rig import RATE, Rig, box_of, detections, holds, scene, stamp_ns
 from rgbt_tracking.box import Box
 from rgbt_tracking.msg import CandidateArray
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.srv import StopTrack
 
 

@@ -6,8 +6,8 @@ from sensor_msgs.msg import CameraInfo
 
 from live import PATIENCE
 from live_rig import frames
-from rgbt_tracking.nodes.image_output import ImageOutput
-from rgbt_tracking.nodes.qos import LATCHED
+from rgbt_tracking.nodes.topics.image_output import ImageOutput
+from rgbt_tracking.nodes.topics.qos import LATCHED
 
 
 def doctor(graph, outputs, *arguments):

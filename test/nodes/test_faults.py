@@ -13,7 +13,7 @@ from live import wait_for
 from live_rig import RATE, Rig, frames, holds, on_target, scene
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.msg import Box, Track
-from rgbt_tracking.nodes.process import node_command
+from rgbt_tracking.nodes.runtime.process import node_command
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.srv import StartTrack, StopTrack
 

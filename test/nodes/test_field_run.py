@@ -17,19 +17,19 @@ import recorded
 from frames import transform
 from live import RGBT, wait_for
 from live_rig import RATE, Rig, frames, on_target, scene, stamp_ns
-from rgbt_tracking.nodes.image_output import ImageOutput, image_message
-from rgbt_tracking.nodes.messages import header, message_type, nav_sat_fix, tf_message
-from rgbt_tracking.nodes.polling import GIVES_MESSAGE_INFO
-from rgbt_tracking.nodes.qos import LATCHED
-from rgbt_tracking.nodes.transport_findings import about_video
+from rgbt_tracking.nodes.topics.image_output import ImageOutput, image_message
+from rgbt_tracking.nodes.topics.messages import header, message_type, nav_sat_fix, tf_message
+from rgbt_tracking.nodes.topics.polling import GIVES_MESSAGE_INFO
+from rgbt_tracking.nodes.topics.qos import LATCHED
+from rgbt_tracking.nodes.topics.transport_findings import about_video
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.rig.transports import VIDEO_TYPES
+from rgbt_tracking.rig.decoding.transports import VIDEO_TYPES
 from rgbt_tracking.world.geodesy import Fix
 
 HELD_UP_ONCE = """
 import os, sys, time
 from rgbt_tracking.nodes.main import run
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 
 go = sys.argv.pop(1)
 

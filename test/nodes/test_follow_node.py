@@ -13,7 +13,7 @@ from rclpy.task import Future
 
 from live import wait_for
 from rgbt_tracking.msg import Track, TrackArray
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.messages import header
 
 
 class Tracker:

@@ -17,8 +17,8 @@ from rgbt_tracking.cli import gimbal_demo
 from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Box, Track, TrackArray
 from rgbt_tracking.nodes.gimbal_node import COMMANDS, RATE
-from rgbt_tracking.nodes.messages import header, tf_message
-from rgbt_tracking.nodes.qos import LATCHED
+from rgbt_tracking.nodes.topics.messages import header, tf_message
+from rgbt_tracking.nodes.topics.qos import LATCHED
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.gimbal import PAUSE, swing
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -197,7 +197,7 @@ def test_the_demo_fails_if_the_gimbal_stands_still(monkeypatch, tmp_path, capsys
         also[0][2](JointState(header=header(3 * 10**9, ""), position=[0.0, 0.0]))
         return [TrackArray(tracks=[Track()])]
 
-    monkeypatch.setattr("rgbt_tracking.nodes.demo.watch_nodes", stand_still)
+    monkeypatch.setattr("rgbt_tracking.nodes.demo.session.watch_nodes", stand_still)
     assert gimbal_demo.run(tmp_path / "demo.mp4", {}) == 1
     assert "did not keep up" in capsys.readouterr().err
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from rgbt_tracking.nodes.image_output import image_message
-from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.nodes.topics.image_output import image_message
+from rgbt_tracking.nodes.topics.messages import header
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.pair import Camera
 
 DEPTHS = st.sampled_from([np.uint16, np.int16, np.float32, np.float64])

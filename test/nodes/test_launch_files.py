@@ -16,8 +16,8 @@ from live import wait_for
 from live_rig import Rig, on_target, scene
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.msg import Track, TrackArray
-from rgbt_tracking.nodes.image_output import ImageOutput
-from rgbt_tracking.nodes.messages import camera_info, header
+from rgbt_tracking.nodes.topics.image_output import ImageOutput
+from rgbt_tracking.nodes.topics.messages import camera_info, header
 from rgbt_tracking.rig.pair import Camera
 
 FOLDER = shipped("launch/tracker.launch.xml").parent

@@ -11,7 +11,7 @@ from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.pipeline.lenses import Lenses, ProjectionSettings
 from rgbt_tracking.rig.camera_model import CameraModel
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.pair import Camera
 
 

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from rgbt_tracking.installed import DDS_PROFILE, shipped
-from rgbt_tracking.nodes.process import node_command, use_shared_memory
+from rgbt_tracking.nodes.runtime.process import node_command, use_shared_memory
 
 
 @pytest.mark.parametrize(

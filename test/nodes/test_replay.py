@@ -8,7 +8,7 @@ import recorded
 from live import RGBT
 from live_rig import RATE, Rig, box_of, frames, holds, on_target, stamp_ns
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import header
+from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import stamp_ns_of
 

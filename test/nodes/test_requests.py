@@ -6,8 +6,8 @@ from live import wait_for
 from live_rig import RATE, Rig, box_of, holds, scene, stamp_ns
 from rgbt_tracking.box import overlap
 from rgbt_tracking.msg import Box
-from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.nodes.qos import REQUESTS
+from rgbt_tracking.nodes.topics.messages import header
+from rgbt_tracking.nodes.topics.qos import REQUESTS
 from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
 
 

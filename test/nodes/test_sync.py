@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from live_rig import Rig, frames, holds, on_target, stamp_ns
-from rgbt_tracking.nodes.process import node_command
+from rgbt_tracking.nodes.runtime.process import node_command
 
 INSTALLED = importlib.util.find_spec("message_filters") is not None
 needs_message_filters = pytest.mark.skipif(not INSTALLED, reason="needs message_filters")

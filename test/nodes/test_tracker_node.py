@@ -11,9 +11,9 @@ from live_rig import Rig, box_of, holds, on_target, scene, stamp_ns
 from rgbt_tracking.box import overlap
 from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.msg import Track, TrackArray
-from rgbt_tracking.nodes.image_output import ImageOutput
-from rgbt_tracking.nodes.messages import camera_info, header
-from rgbt_tracking.nodes.qos import LATCHED
+from rgbt_tracking.nodes.topics.image_output import ImageOutput
+from rgbt_tracking.nodes.topics.messages import camera_info, header
+from rgbt_tracking.nodes.topics.qos import LATCHED
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera

@@ -8,7 +8,7 @@ import pytest
 from live import wait_for
 from live_rig import Rig, holds, on_target, seconds_of
 from rgbt_tracking.msg import Track, TrackArray
-from rgbt_tracking.nodes.image_output import ImageOutput
+from rgbt_tracking.nodes.topics.image_output import ImageOutput
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 

@@ -9,7 +9,7 @@ from sensor_msgs.msg import Image
 from live import wait_for
 from live_rig import Rig, frames, holds, on_target
 from rgbt_tracking.msg import Box
-from rgbt_tracking.nodes.process import node_command, running
+from rgbt_tracking.nodes.runtime.process import node_command, running
 from rgbt_tracking.srv import StartTrack
 
 FAILING_NODE = """

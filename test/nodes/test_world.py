@@ -11,8 +11,8 @@ import recorded
 from frames import transform
 from live import RGBT, wait_for
 from live_rig import RATE, Rig, holds, on_target, stamp_ns
-from rgbt_tracking.nodes.messages import nav_sat_fix, tf_message
-from rgbt_tracking.nodes.qos import LATCHED
+from rgbt_tracking.nodes.topics.messages import nav_sat_fix, tf_message
+from rgbt_tracking.nodes.topics.qos import LATCHED
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Located, Transforms
 from rgbt_tracking.rig.frame import stamp_ns_of

@@ -137,7 +137,7 @@ def test_black_pictures_give_no_position():
     assert fed(pipeline, both(0.5))[-1].primary.position
     black = [replace(f, image=np.zeros_like(f.image)) for f in both(1.2, start=0.5)]
     assert not any(report.primary.bearing for report in fed(pipeline, black))
-    assert "colour camera is DARK" in pipeline.journal.take()[-1]
+    assert "colour camera is DARK" in pipeline.event_log.take()[-1]
 
 
 def test_a_new_setting_leaves_what_a_target_has_learned():

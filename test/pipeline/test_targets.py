@@ -213,7 +213,7 @@ def test_each_start_stop_loss_return_and_change_of_primary_is_one_line(running):
     for now in (1.0, 1.5, 2.0):
         running.watch(now)
     fed(running, [replace(f, received=f.received + 2) for f in both(0.3, start=0.5)])
-    *lines, back = running.journal.take()
+    *lines, back = running.event_log.take()
     assert lines == [
         "initial_box started target 1 at 22,96,36,48",
         "Target 1 is the primary: it was started while there was none",
@@ -223,7 +223,7 @@ def test_each_start_stop_loss_return_and_change_of_primary_is_one_line(running):
         "There is no primary: target 2 was stopped",
         "Target 1 is lost: both cameras are silent",
     ]
-    assert back.startswith("Target 1 is back") and not running.journal.take()
+    assert back.startswith("Target 1 is back") and not running.event_log.take()
 
 
 def test_a_reanchored_target_keeps_its_id(running):

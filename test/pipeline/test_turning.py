@@ -37,7 +37,7 @@ def watch(frames, yaw, people, tf=None, dark=(), **settings):
     for index in frames:
         now, stamp_ns = index / RATE, round(index / RATE * 1e9) + 10**12
         pose = transform("odom", "lens", stamp_ns / 1e9, (0, 0, 1), (tf or yaw)(now), optical=True)
-        pipeline.whereabouts.transforms.add([pose])
+        pipeline.localization.transforms.add([pose])
         walkers = [(box_at(azimuth, yaw(now)), *OUTFIT) for azimuth in people(now)]
         images = SCENE.paint(now, (math.remainder(yaw(now), math.tau), 0.0), walkers).images
         images = [image * (index not in dark) for image in images]

@@ -12,7 +12,7 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.track_messages import track_array
-from rgbt_tracking.review.chronicle import Chronicle
+from rgbt_tracking.review.events import Events
 from rgbt_tracking.review.geojson import ROBOT, paths_writer
 from rgbt_tracking.review.pictures import Pictures
 from rgbt_tracking.review.plot import BINS, Plot
@@ -115,7 +115,7 @@ def test_mistakes_get_one_line_and_write_nothing(rgbt, tmp_path):
 
 
 def test_events():
-    chronicle, dark = Chronicle(), (Health.DARK, Health.OK)
+    events, dark = Events(), (Health.DARK, Health.OK)
     story = [
         *[((), 0, OK)] * 3,
         *[((State.TRACKING,), 1, OK)] * 3,
@@ -126,11 +126,11 @@ def test_events():
         ((State.TRACKING, None), 0, OK),
     ]
     for index, moment in enumerate(story):
-        chronicle.add(report(index, *moment), index / 10)
-    chronicle.add(report(0, (State.TRACKING,), 0), 9.0)
+        events.add(report(index, *moment), index / 10)
+    events.add(report(0, (State.TRACKING,), 0), 9.0)
     for seconds in (9.5, 10.5):
-        chronicle.add_diagnosis(f"silent for {seconds} s: check it", seconds)
-    assert [(float(line[:8]), line.split("  ")[-1].strip()[:29]) for line in chronicle.lines()] == [
+        events.add_diagnosis(f"silent for {seconds} s: check it", seconds)
+    assert [(float(line[:8]), line.split("  ")[-1].strip()[:29]) for line in events.lines()] == [
         (0.3, "Target 1 starts at 10,20,60,8"),
         (0.3, "Target 1 is the primary"),
         (1.0, "Target 1 is lost: it is out o"),

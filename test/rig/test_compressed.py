@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.limits import MAX_FRAME_PIXELS
-from rgbt_tracking.rig.compressed import decompress
+from rgbt_tracking.rig.decoding.compressed import decompress
 
 IMAGE = np.random.default_rng(0).integers(0, 255, (33, 47), np.uint8)
 FILES = {suffix: cv2.imencode(suffix, IMAGE)[1].tobytes() for suffix in (".jpg", ".png", ".tiff")}

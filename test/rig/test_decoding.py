@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
 

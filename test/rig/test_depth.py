@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.transports import depth_of
+from rgbt_tracking.rig.decoding.transports import depth_of
 
 MILLIMETRES = np.array([[0, 500, 501], [9000, 0, 2500]], np.uint16)
 

@@ -7,7 +7,7 @@ import pytest
 
 from pipelines import fed, pipeline_with
 from rgbt_tracking.box import overlap
-from rgbt_tracking.rig.compressed import decompress
+from rgbt_tracking.rig.decoding.compressed import decompress
 from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.tracking.track import State
 from rigs import EPOCH, arriving, color_frames, swinging, thermal_frames

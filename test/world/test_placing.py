@@ -11,9 +11,9 @@ from placing import EXACT, IN_ELLIPSE, NOISY, flights
 from frames import transform
 from rgbt_tracking.box import Box
 from rgbt_tracking.pipeline.findings import Level, about_world
+from rgbt_tracking.pipeline.localization import Localization
 from rgbt_tracking.pipeline.locator import Locator
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.pipeline.whereabouts import Whereabouts
 from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State, Track
@@ -28,23 +28,23 @@ class Site:
 
     def __init__(self, height=1.0, pitch=0.0, optical=True, **settings):
         self.settings = PipelineSettings(field_of_view=60).updated(settings)
-        self.locator, self.whereabouts = Locator(self.settings), Whereabouts()
+        self.locator, self.localization = Locator(self.settings), Localization()
         camera = transform("odom", "camera", at=(0, 0, height), pitch=pitch, optical=optical)
-        self.whereabouts.transforms.add([camera], is_static=True)
+        self.localization.transforms.add([camera], is_static=True)
 
-    def station(self, seconds=0.0):
-        return self.whereabouts.station(self.settings.world, "camera", round(seconds * 1e9))
+    def camera_pose(self, seconds=0.0):
+        return self.localization.camera_pose(self.settings.world, "camera", round(seconds * 1e9))
 
     def box(self, x, y):
-        to_camera = self.station().pose.inverse().apply
+        to_camera = self.camera_pose().pose.inverse().apply
         (_, top), (u, bottom) = MODEL.pixels([to_camera((x, y, 1.7)), to_camera((x, y, 0))])
         return Box(u - (bottom - top) / 5, top, 0.4 * (bottom - top), bottom - top)
 
     def see(self, x, y, seconds=0.0, state=State.TRACKING):
         track = Track(1, seconds, state, self.box(x, y), 1.0, 0.5, 0.5, (0.0, 0.0))
-        station = self.station(seconds)
-        targets = self.locator.locate([track], Camera.COLOR, SIZE, seconds, station=station)
-        return self.whereabouts.with_fixes(targets, station, "camera", round(seconds * 1e9))[0]
+        camera_pose = self.camera_pose(seconds)
+        targets = self.locator.locate([track], Camera.COLOR, SIZE, seconds, camera_pose=camera_pose)
+        return self.localization.with_fixes(targets, camera_pose, "camera", round(seconds * 1e9))[0]
 
 
 @given(st.floats(5, 80), st.floats(0.4, 1.2), st.floats(-0.3, 0.3))
@@ -111,8 +111,8 @@ def test_a_target_that_is_faster_than_the_setting_is_still_placed():
 
 def test_the_fix_is_counted_from_the_antenna():
     site = Site(target_height=1.7)
-    site.whereabouts.transforms.add([transform("odom", "gps", at=(-95, -110, 2))], is_static=True)
-    site.whereabouts.fixes.add(Fix(0, "gps", 60.0, 10.0, math.nan, 4 * np.eye(3)))
+    site.localization.transforms.add([transform("odom", "gps", at=(-95, -110, 2))], is_static=True)
+    site.localization.fixes.add(Fix(0, "gps", 60.0, 10.0, math.nan, 4 * np.eye(3)))
     place = site.see(5, 1).placement
     assert place.fix.latitude == pytest.approx(60 + 111 / 111_412, abs=1e-7)  # metres a degree
     assert place.fix.longitude == pytest.approx(10 + 100 / 55_800, abs=1e-7)
@@ -123,33 +123,33 @@ def test_the_fix_is_counted_from_the_antenna():
 @pytest.mark.parametrize("fault", [{"status": -1}, {"latitude": math.nan}, {"stamp_ns": -(10**10)}])
 def test_a_bad_or_old_fix_gives_none(fault):
     site = Site(target_height=1.7)
-    site.whereabouts.fixes.add(Fix(0, "", 60.0, 10.0, 0.0, np.eye(3))._replace(**fault))
+    site.localization.fixes.add(Fix(0, "", 60.0, 10.0, 0.0, np.eye(3))._replace(**fault))
     assert site.see(5, 1).placement.fix is None
-    (finding,) = about_world(site.whereabouts, False, False)
+    (finding,) = about_world(site.localization, False, False)
     assert finding.level == Level.WARN and "gps/fix" in finding.problem
 
 
 @pytest.mark.parametrize("pitch", [0.0, 0.8])
 def test_a_body_frame_is_refused(pitch):
     site = Site(pitch=pitch, optical=False)
-    assert site.station() is None
-    assert "odom shows that camera is no optical frame" in site.whereabouts.problem
-    assert Site(pitch=pitch, optical=False, world={"check_optical": False}).station()
+    assert site.camera_pose() is None
+    assert "odom shows that camera is no optical frame" in site.localization.problem
+    assert Site(pitch=pitch, optical=False, world={"check_optical": False}).camera_pose()
 
 
 def test_a_body_frame_that_looks_straight_down_is_told_by_its_optical_child():
     site = Site(pitch=math.pi / 2, optical=False)
-    site.whereabouts.transforms.add([transform("camera", "lens", optical=True)], is_static=True)
-    assert site.station() is None and "lens is the optical one" in site.whereabouts.problem
+    site.localization.transforms.add([transform("camera", "lens", optical=True)], is_static=True)
+    assert site.camera_pose() is None and "lens is the optical one" in site.localization.problem
 
 
 def test_an_optical_frame_may_look_anywhere_once_it_has_been_level():
     site = Site()
     for pitch in (0.0, math.pi / 2, -math.pi / 2):
-        site.whereabouts.transforms.add(
+        site.localization.transforms.add(
             [transform("odom", "camera", pitch=pitch, optical=True)], True
         )
-        assert site.station()
+        assert site.camera_pose()
 
 
 def test_a_drone_at_60_m_is_right_within_a_metre_and_knows_its_error():

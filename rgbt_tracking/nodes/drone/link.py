@@ -27,7 +27,10 @@ class _Codec(mav.MAVLink):
 
 
 class Link:
-    """Only `open` may wait. `problem` says why it is closed."""
+    """A MAVLink connection that reconnects by itself.
+
+    Only `open` may wait. `problem` says why it is closed.
+    """
 
     def __init__(self, url: str) -> None:
         self.problem = ""

@@ -6,15 +6,17 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState, NavSatFix
 
 from rgbt_tracking.mavlink.telemetry import Reading, Telemetry
-from rgbt_tracking.nodes.messages import header, nav_sat_fix
-from rgbt_tracking.nodes.qos import advertise
-from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.nodes.topics.messages import header, nav_sat_fix
+from rgbt_tracking.nodes.topics.qos import advertise
+from rgbt_tracking.nodes.topics.transforms import TransformOutput
 from rgbt_tracking.world.link import Transform
 
 JOINTS = ["pan", "tilt"]
 
 
 class TelemetryOutputs:
+    """Publishes the autopilot's telemetry as joint states, TF and a fix."""
+
     def __init__(self, node: Node, telemetry: Telemetry) -> None:
         self._telemetry = telemetry
         self._joints = advertise(node, JointState, "joint_states")

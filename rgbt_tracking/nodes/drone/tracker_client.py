@@ -16,15 +16,23 @@ from rgbt_tracking.mavlink.picture import Picture
 from rgbt_tracking.mavlink.track_commands import Place
 from rgbt_tracking.mavlink.track_reports import Located
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import bearing_and_range, has_healthy_camera, header, primary_of
-from rgbt_tracking.nodes.polling import polled, take
+from rgbt_tracking.nodes.topics.messages import (
+    bearing_and_range,
+    has_healthy_camera,
+    header,
+    primary_of,
+)
+from rgbt_tracking.nodes.topics.polling import polled, take
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.srv import StartTrack, StopTrack
 from rgbt_tracking.world.geodesy import Fix
 
 
 class TrackerClient:
-    """Each `done` is called from the executor, within a `turn`."""
+    """Calls the tracker's services, and reads its topics.
+
+    Each `done` is called from the executor, within a `turn`.
+    """
 
     def __init__(self, node: Node, turn: Callable[[], AbstractContextManager[None]]) -> None:
         self._turn = turn

@@ -13,9 +13,9 @@ from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.following import Following, Goal
-from rgbt_tracking.nodes.follow.errand import Errand
-from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.nodes.qos import RELIABLE
+from rgbt_tracking.nodes.follow.action_goal import ActionGoal
+from rgbt_tracking.nodes.topics.messages import header
+from rgbt_tracking.nodes.topics.qos import RELIABLE
 
 try:
     from nav2_msgs import action as actions
@@ -29,7 +29,10 @@ SOUND_RUN = 10.0  # s; a goal that lasted so long begins the count again
 
 
 class Nav2:
-    """Both actions read the target's newer poses from `goal_update`."""
+    """Sends, updates and cancels the goal of a Nav2 action.
+
+    Both actions read the target's newer poses from `goal_update`.
+    """
 
     def __init__(self, node: Node, following: Following) -> None:
         self._node, self._following = node, following
@@ -39,47 +42,49 @@ class Nav2:
             for name, kind in ACTIONS.items()
             if hasattr(actions, kind)  # Humble and Kilted have no FollowObject
         }
-        self._errand: Errand | None = None
+        self._action_goal: ActionGoal | None = None
         self._goal: Goal | None = None
         self._failures = 0
         self._retry_at = 0.0
 
     @property
     def is_idle(self) -> bool:
-        return self._errand is None
+        return self._action_goal is None
 
     def drive(self, goal: Goal | None) -> None:
-        if self._errand and (ending := self._errand.ending()):
-            errand, self._errand = self._errand, None
-            if not errand.is_called_off:
-                self._note_failure(errand, ending)
+        if self._action_goal and (ending := self._action_goal.ending()):
+            action_goal, self._action_goal = self._action_goal, None
+            if not action_goal.is_called_off:
+                self._note_failure(action_goal, ending)
                 return
         if goal and goal is not self._goal:
             self._updates.publish(_pose(goal))
         self._goal = goal
-        if self._errand and (self._errand.is_called_off or not goal):
-            self._errand.call_off()
-        elif goal and not self._errand and time.monotonic() >= self._retry_at:
+        if self._action_goal and (self._action_goal.is_called_off or not goal):
+            self._action_goal.call_off()
+        elif goal and not self._action_goal and time.monotonic() >= self._retry_at:
             try:
-                self._errand = self._send(goal)
+                self._action_goal = self._send(goal)
             except InputError as error:
                 self._retry_at = time.monotonic() + RETRY_AFTER
                 self._node.get_logger().warning(str(error), throttle_duration_sec=10.0)
 
-    def _note_failure(self, errand: Errand, ending: str) -> None:
+    def _note_failure(self, action_goal: ActionGoal, ending: str) -> None:
         """Whoever cancels or keeps replacing our goal wants the robot, and is not fought."""
-        errand.call_off()  # in case its server is only out of reach
+        action_goal.call_off()  # in case its server is only out of reach
         now = time.monotonic()
-        self._failures = 1 if now - errand.sent > SOUND_RUN else self._failures + 1
+        self._failures = 1 if now - action_goal.sent > SOUND_RUN else self._failures + 1
         self._retry_at = now + RETRY_AFTER
-        if errand.was_canceled or self._failures >= MOST_FAILURES:
+        if action_goal.was_canceled or self._failures >= MOST_FAILURES:
             self._failures = 0
             failed = f"Nav2's goal failed {MOST_FAILURES} times, and last {ending}"
-            self._following.dismiss("someone canceled the goal" if errand.was_canceled else failed)
+            self._following.dismiss(
+                "someone canceled the goal" if action_goal.was_canceled else failed
+            )
         else:
             self._node.get_logger().warning(f"Nav2's goal will be sent again: {ending}")
 
-    def _send(self, goal: Goal) -> Errand:
+    def _send(self, goal: Goal) -> ActionGoal:
         settings = self._following.settings
         wanted = [name for name in self._clients if settings.action in ("auto", name)]
         if not wanted:
@@ -94,7 +99,7 @@ class Nav2:
             tree = settings.behavior_tree or _follow_point_tree()
             request = actions.NavigateToPose.Goal(pose=_pose(goal), behavior_tree=tree)
         self._node.get_logger().info(f"Sending a goal to {name}")
-        return Errand(self._clients[name], request)
+        return ActionGoal(self._clients[name], request)
 
 
 def _pose(goal: Goal) -> PoseStamped:

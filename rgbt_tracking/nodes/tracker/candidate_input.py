@@ -6,8 +6,8 @@ from rclpy.node import Node
 
 from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
-from rgbt_tracking.nodes.polling import polled, waiting
-from rgbt_tracking.nodes.qos import BEST_EFFORT
+from rgbt_tracking.nodes.topics.polling import polled, waiting
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -15,7 +15,7 @@ from rgbt_tracking.rig.pair import Camera
 
 
 class CandidateInput:
-    """Read along with the images, so that boxes which came before an image are never after it."""
+    """Reads a detector's boxes along with the images, so that they keep their order."""
 
     def __init__(self, node: Node, pipeline: Pipeline) -> None:
         self._node, self._pipeline = node, pipeline

@@ -14,7 +14,10 @@ from rgbt_tracking.pipeline.initial_target import InitialTarget
 
 
 class CrashNote:
-    """When `initial_box` began: by the time of a respawn, something else is in that box."""
+    """Remembers across a crash that `initial_box` was started.
+
+    By the time of a respawn, something else is in that box.
+    """
 
     def __init__(self, node: Node) -> None:
         name = node.get_fully_qualified_name().replace("/", ".")

@@ -9,14 +9,16 @@ from rclpy.node import Node
 
 from rgbt_tracking.display.layout import OVERLAY_SIZE, Inset, clicked_pixel
 from rgbt_tracking.display.overlay import draw_overlay, insets_of
-from rgbt_tracking.nodes.image_output import ImageOutput
-from rgbt_tracking.nodes.node_clock import NodeClock
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.image_output import ImageOutput
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.rig.pair import Camera
 
 
 class DebugImage:
+    """Publishes the overlay, and maps clicks on it to camera pixels."""
+
     def __init__(self, node: Node, clock: NodeClock) -> None:
         self._clock = clock
         self._outputs = [ImageOutput(node, "debug/image", packed) for packed in (False, True)]

@@ -10,12 +10,12 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.qos import advertise
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.qos import advertise
+from rgbt_tracking.nodes.topics.transport_findings import about_losses, about_video
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
-from rgbt_tracking.nodes.transport_findings import about_losses, about_video
 from rgbt_tracking.pipeline.findings import (
     LOST_FRAMES_FIX,
     TOPICS,
@@ -52,7 +52,7 @@ class Diagnostics:
         wants_place = outputs.place_is_wanted or pipeline.settings.world.ground
         if self._outputs.pose_is_wanted or wants_place or outputs.fix_is_wanted:
             found += _about_poses(pipeline)
-        world = about_world(pipeline.whereabouts, wants_place, outputs.fix_is_wanted)
+        world = about_world(pipeline.localization, wants_place, outputs.fix_is_wanted)
         found += [finding for finding in world if finding.level > Level.OK]
         values = _figures(pipeline, intake, geometry)
         statuses = [self._status("tracker", found, values)]
@@ -114,7 +114,7 @@ def _about_poses(pipeline: Pipeline) -> list[Finding]:
         problem = "the target's position has a subscriber, but nothing gives a range"
         fix = "set target_height or world.ground, or remap depth/image"
         return [Finding(Level.WARN, None, problem, fix)]
-    is_unchecked = not (pipeline.settings.frame_id or pipeline.whereabouts.was_joined)
+    is_unchecked = not (pipeline.settings.frame_id or pipeline.localization.was_joined)
     if is_unchecked and re.fullmatch(r"(?!.*optical).*link", pipeline.frame_id):
         problem = f"poses are z-forward, but {pipeline.frame_id} is named like an x-forward frame"
         return [Finding(Level.WARN, None, problem, "set frame_id to the camera's optical frame")]

@@ -11,14 +11,14 @@ from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.image_input import ImageInput
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.qos import BEST_EFFORT, LATCHED, subscribe
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.image_input import ImageInput
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT, LATCHED, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.recordings.bags.topics import info_topics
+from rgbt_tracking.rig.decoding.transports import depth_of
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.transports import depth_of
 
 
 class GeometryInputs:

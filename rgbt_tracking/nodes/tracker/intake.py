@@ -11,16 +11,16 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.faults import logged_fault
-from rgbt_tracking.nodes.image_input import Arrival, ImageInput
-from rgbt_tracking.nodes.node_clock import NodeClock
+from rgbt_tracking.nodes.runtime.faults import logged_fault
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.image_input import Arrival, ImageInput
 from rgbt_tracking.nodes.tracker.candidate_input import CandidateInput
 from rgbt_tracking.nodes.tracker.sync import Synchronizer
 from rgbt_tracking.nodes.tracker.world_inputs import WorldInputs
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.pair import Camera
 
 T = TypeVar("T")
@@ -29,6 +29,8 @@ CATCH_UP_SECONDS = 0.08  # a backlog is worked through if that takes no longer, 
 
 
 class Intake:
+    """Decodes the images that arrive, runs the pipeline on them, and hands each report on."""
+
     def __init__(
         self,
         node: Node,

@@ -7,9 +7,9 @@ from rclpy.node import Node
 from visualization_msgs.msg import MarkerArray
 
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import make_message
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.qos import advertise
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.messages import make_message
+from rgbt_tracking.nodes.topics.qos import advertise
 from rgbt_tracking.nodes.tracker.debug_image import DebugImage
 from rgbt_tracking.nodes.tracker.markers import markers
 from rgbt_tracking.nodes.tracker.world_outputs import WorldOutputs

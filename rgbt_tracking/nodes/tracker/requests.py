@@ -12,9 +12,9 @@ from std_srvs.srv import Trigger
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.faults import logged_fault
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.qos import RELIABLE, REQUESTS, subscribe
+from rgbt_tracking.nodes.runtime.faults import logged_fault
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.qos import RELIABLE, REQUESTS, subscribe
 from rgbt_tracking.nodes.tracker.debug_image import DebugImage
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.request import Origin, StartRequest
@@ -24,7 +24,10 @@ from rgbt_tracking.srv import SetPrimary, StartTrack, StopTrack
 
 
 class Requests:
-    """`pipeline` gives the pipeline, or raises InputError while the node takes no requests."""
+    """Serves the requests and clicks that start and stop targets.
+
+    `pipeline` gives the pipeline, or raises InputError while the node takes no requests.
+    """
 
     def __init__(
         self, node: Node, pipeline: Callable[[], Pipeline], clock: NodeClock, debug: DebugImage

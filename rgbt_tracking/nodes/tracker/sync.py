@@ -13,7 +13,10 @@ QUEUE_SIZE = 10
 
 
 class Synchronizer:
-    """`policy` is `exact` or `approximate`. `on_pair` gets the colour and the thermal frame."""
+    """Pairs frames with message_filters.
+
+    `policy` is `exact` or `approximate`. `on_pair` gets the colour and the thermal frame.
+    """
 
     def __init__(self, policy: str, slop: float, on_pair: Callable[[Frame, Frame], None]) -> None:
         try:

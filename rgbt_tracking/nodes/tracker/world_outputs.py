@@ -7,9 +7,9 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import NavSatFix
 
-from rgbt_tracking.nodes.messages import header, nav_sat_fix
-from rgbt_tracking.nodes.qos import advertise
-from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.nodes.topics.messages import header, nav_sat_fix
+from rgbt_tracking.nodes.topics.qos import advertise
+from rgbt_tracking.nodes.topics.transforms import TransformOutput
 from rgbt_tracking.pipeline.report import Placement, Report
 from rgbt_tracking.world.link import Transform
 from rgbt_tracking.world.pose import Array

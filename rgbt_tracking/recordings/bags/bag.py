@@ -40,11 +40,16 @@ from rgbt_tracking.recordings.recording import (
     Selection,
     Transforms,
 )
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
+from rgbt_tracking.rig.decoding.transports import (
+    VIDEO_TYPES,
+    depth_of,
+    republish_command,
+    video_codec,
+)
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
-from rgbt_tracking.rig.transports import VIDEO_TYPES, depth_of, republish_command, video_codec
 from rgbt_tracking.world.geodesy import Fix
 from rgbt_tracking.world.transforms import transforms_of
 
@@ -69,7 +74,10 @@ log = logging.getLogger(__name__)
 
 
 class Bag(Recording):
-    """`images_only` reads the cameras and their CameraInfo, at the receive times as recorded."""
+    """Reads a ROS 2 or ROS 1 bag as a recording.
+
+    `images_only` reads the cameras and their CameraInfo, at the receive times as recorded.
+    """
 
     def __init__(
         self,

@@ -10,8 +10,8 @@ from typing import Any
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.camera_names import COLOR, DEPTH, INFRARED, OTHER, THERMAL, words_of
 from rgbt_tracking.recordings.recording import Selection
+from rgbt_tracking.rig.decoding.transports import TRANSPORTS, base_topic, samples_of, video_codec
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.transports import TRANSPORTS, base_topic, samples_of, video_codec
 
 _STEREO = re.compile(r"stereo|\b(left|right)\b")
 _ALIGNED = re.compile(

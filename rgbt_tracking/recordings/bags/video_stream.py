@@ -10,7 +10,7 @@ import av
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.video_frames import DECODER_OPTIONS, Converter
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 
 _DEEPEST_REORDERING = 32  # packets; one that has given no picture after so many never will
@@ -23,7 +23,10 @@ class _Sent(NamedTuple):
 
 
 class VideoStream:
-    """Takes `FFMPEGPacket`, `CompressedVideo` or `CompressedImage` messages, as they came."""
+    """Decodes one camera's video packets into frames.
+
+    Takes `FFMPEGPacket`, `CompressedVideo` or `CompressedImage` messages, as they came.
+    """
 
     def __init__(self, codec: str, decoder: Decoder) -> None:
         self._codec, self._decoder, self._converter = codec, decoder, Converter()

@@ -18,7 +18,7 @@ from rgbt_tracking.recordings.clips.labels import Boxes, read_boxes
 from rgbt_tracking.recordings.clips.layouts import CLIP, OTB, Layout, label_names, layout_of
 from rgbt_tracking.recordings.clips.streams import entries_of
 from rgbt_tracking.recordings.recording import Detected, Event, Recording, Selection
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image, Pair
 from rgbt_tracking.rig.pixels import ThermalSettings
@@ -29,7 +29,10 @@ log = logging.getLogger(__name__)
 
 
 class Clip(Recording):
-    """Both cameras start together. Frames and labels are counted on the first camera's footage."""
+    """Reads videos or folders of frames as a recording.
+
+    Both cameras start together. Frames and labels are counted on the first camera's footage.
+    """
 
     def __init__(
         self,

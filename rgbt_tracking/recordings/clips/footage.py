@@ -24,7 +24,7 @@ from rgbt_tracking.recordings.clips.streams import (
     Stream,
     image_files,
 )
-from rgbt_tracking.rig.compressed import decompress, tiff_sizes
+from rgbt_tracking.rig.decoding.compressed import decompress, tiff_sizes
 from rgbt_tracking.rig.pair import Image, size_of
 
 _BATCH_PIXELS = 2**23  # of pages read at once: OpenCV finds a page by walking to it

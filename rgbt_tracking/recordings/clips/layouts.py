@@ -12,7 +12,10 @@ from rgbt_tracking.recordings.clips.streams import VIDEO_SUFFIXES, entries_of, s
 
 @dataclass(frozen=True)
 class Layout:
-    """Names are in lower case, and by `Camera`."""
+    """The names of the files and folders in one data set's sequences.
+
+    Names are in lower case, and by `Camera`.
+    """
 
     name: str
     cameras: tuple[str, str]  # a folder of frames, or a video without its suffix

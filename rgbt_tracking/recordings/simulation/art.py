@@ -1,4 +1,4 @@
-"""What the simulated cameras look at. Heat is painted in 8 bits, from cold to warm."""
+"""Paints the simulated street and its people. Heat is in 8 bits, from cold to warm."""
 
 from __future__ import annotations
 

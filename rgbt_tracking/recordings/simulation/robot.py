@@ -38,7 +38,10 @@ MOUNT = Transform(
 
 
 class Robot:
-    """Begins at the origin of `odom`, facing along x. `place` is x + iy."""
+    """A simulated robot with two cameras, a detector and odometry.
+
+    Begins at the origin of `odom`, facing along x. `place` is x + iy.
+    """
 
     def __init__(self, seed: int, size: Size = (320, 240)) -> None:
         self.people = crowd(seed)

@@ -44,8 +44,9 @@ def stroll(seconds: float) -> Direction:
 
 
 class Scene:
-    """`path` says where the target is at each time, and `height` its share of the image's height.
+    """Draws the street as the two cameras see it.
 
+    `path` says where the target is at each time, and `height` its share of the image's height.
     Without `story` none of it happens. `view` is the cameras' pan and tilt.
     """
 

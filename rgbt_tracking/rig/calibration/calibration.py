@@ -12,7 +12,10 @@ from rgbt_tracking.rig.pair import Image, Size
 
 @dataclass(frozen=True)
 class Calibration:
-    """`evidence` says what the fit rests on. `color` and `thermal` show one moment, at any size."""
+    """A registration that was found, with its evidence.
+
+    `evidence` says what the fit rests on. `color` and `thermal` show one moment, at any size.
+    """
 
     fit: Fit
     evidence: str

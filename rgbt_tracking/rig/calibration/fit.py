@@ -13,9 +13,10 @@ from rgbt_tracking.rig.pair import Size
 
 @dataclass(frozen=True)
 class Fit:
-    """`matrix` takes thermal to colour pixels.
+    """A map that was fitted to matched points.
 
-    `error` is the mean miss, in colour pixels, of each match when it is left out of the fit.
+    `matrix` takes thermal to colour pixels. `error` is the mean miss, in colour pixels, of each
+    match when it is left out of the fit.
     """
 
     matrix: Matrix

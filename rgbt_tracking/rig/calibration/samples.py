@@ -30,7 +30,10 @@ class Sample:
 
 
 class Sampler:
-    """Pictures are 8-bit grey, and may be smaller than `sizes`, the cameras' own."""
+    """Keeps a few moments, spread over a recording.
+
+    Pictures are 8-bit grey, and may be smaller than `sizes`, the cameras' own.
+    """
 
     def __init__(self) -> None:
         self.samples: list[Sample] = []

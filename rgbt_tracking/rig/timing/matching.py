@@ -8,6 +8,7 @@ from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.rig.timing.clock import Clock
 from rgbt_tracking.rig.timing.stream import Stream, Timed
+from rgbt_tracking.rig.timing.traffic import PERIODS
 
 GRACE_NS = 500 * 10**6  # how long the first camera waits for the second to start
 DOUBT_NS = 1700 * 10**6  # how long the first pair waits for a doubtful clock to be measured
@@ -81,7 +82,7 @@ class Matcher:
 
     def silent(self, camera: int) -> bool:
         stream = self.streams[camera]
-        patience_ns = max(SILENCE_NS, 2.5 * (stream.period_ns or SILENCE_NS))
+        patience_ns = max(SILENCE_NS, PERIODS * (stream.period_ns or SILENCE_NS))
         return not stream.frames or stream.quiet_ns > patience_ns
 
     def _follow_clock(self) -> None:

@@ -58,7 +58,10 @@ class Changes:
 
 
 class Movement:
-    """Times are in seconds, and an offset is a thermal time minus a colour time."""
+    """Compares the two cameras' movement at each time offset.
+
+    Times are in seconds, and an offset is a thermal time minus a colour time.
+    """
 
     def __init__(self, registration: Registration | None) -> None:
         self._registration = registration

@@ -17,7 +17,10 @@ FRAMES_TO_CONFIRM_A_JUMP = 3
 
 
 class Pairer:
-    """Call `next` until it gives None. For a reader that falls behind, the newest pairs win."""
+    """Pairs the two cameras' frames.
+
+    Call `next` until it gives None. For a reader that falls behind, the newest pairs win.
+    """
 
     def __init__(
         self, settings: ClockSettings | None = None, registration: Registration | None = None

@@ -14,6 +14,8 @@ PERIODS = 2.5  # a slow camera is not silent between its frames
 
 
 class Traffic:
+    """Counts one camera's frames, and tells its rate and whether it is silent."""
+
     def __init__(self) -> None:
         self.frames = 0
         self.out_of_order = 0

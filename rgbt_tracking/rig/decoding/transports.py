@@ -13,8 +13,8 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.limits import MAX_FRAME_PIXELS, check_frame_size
-from rgbt_tracking.rig.compressed import decompress
-from rgbt_tracking.rig.encodings import raw_pixels
+from rgbt_tracking.rig.decoding.compressed import decompress
+from rgbt_tracking.rig.decoding.encodings import raw_pixels
 from rgbt_tracking.rig.pair import Image
 
 # The last word of a topic that carries a camera's images packed, the most faithful first.

@@ -11,17 +11,17 @@ from std_srvs.srv import Trigger
 
 from rgbt_tracking.guidance.following import Following, Goal
 from rgbt_tracking.msg import CandidateArray
-from rgbt_tracking.nodes.demo import Stage, staged
-from rgbt_tracking.nodes.follow.leader import Leader
-from rgbt_tracking.nodes.image_input import ImageInput
-from rgbt_tracking.nodes.image_output import CameraPublisher
-from rgbt_tracking.nodes.messages import candidate_array, header
-from rgbt_tracking.nodes.qos import RELIABLE
-from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.nodes.demo.session import Demo, demo_session
+from rgbt_tracking.nodes.follow.goal_updater import GoalUpdater
+from rgbt_tracking.nodes.topics.image_input import ImageInput
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher
+from rgbt_tracking.nodes.topics.messages import candidate_array, header
+from rgbt_tracking.nodes.topics.qos import RELIABLE
+from rgbt_tracking.nodes.topics.transforms import TransformOutput
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW
 from rgbt_tracking.recordings.simulation.crowd import SECONDS
 from rgbt_tracking.recordings.simulation.robot import FRAME_ID, MOUNT, Robot
-from rgbt_tracking.rig.encodings import raw_pixels
+from rgbt_tracking.rig.decoding.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera, Image
 
@@ -35,15 +35,15 @@ def follow_in_simulation(
     on_frame: Callable[[Image, Goal | None], None],
 ) -> None:
     """`on_frame` gets the tracker's picture and the goal. `parameters` are the tracker's."""
-    with staged() as stage:
-        drivers = _Drivers(stage, robot)
-        Leader(stage.node, following, lambda: robot.seconds, lambda _: None)
-        lock_on = stage.node.create_client(Trigger, "lock_on")
-        stage.start("tracker_node", {**parameters, **SIMULATED})
-        stage.wait(lambda: drivers.are_heard and lock_on.service_is_ready())
+    with demo_session() as demo:
+        drivers = _Drivers(demo, robot)
+        GoalUpdater(demo.node, following, lambda: robot.seconds, lambda _: None)
+        lock_on = demo.node.create_client(Trigger, "lock_on")
+        demo.start("tracker_node", {**parameters, **SIMULATED})
+        demo.wait(lambda: drivers.are_heard and lock_on.service_is_ready())
         for picture in drivers.pictures():
             if not following.target_id:
-                stage.wait(lock_on.call_async(Trigger.Request()).done)
+                demo.wait(lock_on.call_async(Trigger.Request()).done)
             goal = following.goal(robot.seconds)
             on_frame(picture, goal)
             robot.drive(goal)
@@ -52,9 +52,9 @@ def follow_in_simulation(
 class _Drivers:
     """The robot's topics, in lockstep with the tracker, so a seed always gives the same run."""
 
-    def __init__(self, stage: Stage, robot: Robot) -> None:
-        node: Node = stage.node
-        self._stage, self._robot = stage, robot
+    def __init__(self, demo: Demo, robot: Robot) -> None:
+        node: Node = demo.node
+        self._demo, self._robot = demo, robot
         self._cameras, self._transforms = CameraPublisher(node), TransformOutput(node)
         self._clock = node.create_publisher(Clock, "/clock", RELIABLE)
         self._candidates = node.create_publisher(CandidateArray, "candidates", RELIABLE)
@@ -72,9 +72,9 @@ class _Drivers:
         while self._robot.seconds < SECONDS:
             self._picture = None
             self._publish()
-            self._stage.wait(lambda: self._picture is not None)
-            self._stage.catch_up()  # the tracks were sent before the picture
-            if self._stage.signals or self._picture is None:
+            self._demo.wait(lambda: self._picture is not None)
+            self._demo.catch_up()  # the tracks were sent before the picture
+            if self._demo.signals or self._picture is None:
                 return
             yield self._picture
 
@@ -90,10 +90,10 @@ class _Drivers:
             image = images[camera]
             assert image is not None
             self._cameras.outputs[camera].publish(image, robot.stamp_ns, FRAME_ID)
-            self._stage.catch_up()
+            self._demo.catch_up()
 
     def _take_picture(self) -> None:
         for message, _ in self._overlay.take():
-            self._stage.note_progress()
+            self._demo.note_progress()
             if stamp_ns_of(message.header.stamp) == self._robot.stamp_ns:
                 self._picture = raw_pixels(message)

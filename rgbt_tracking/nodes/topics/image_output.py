@@ -11,8 +11,8 @@ from sensor_msgs.msg import CompressedImage
 from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
-from rgbt_tracking.nodes.messages import header
-from rgbt_tracking.nodes.qos import advertise, image_qos
+from rgbt_tracking.nodes.topics.messages import header
+from rgbt_tracking.nodes.topics.qos import advertise, image_qos
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.pair import Camera, Image
 

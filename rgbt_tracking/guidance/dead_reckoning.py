@@ -1,4 +1,4 @@
-"""How far the commands should have turned the gimbal."""
+"""Estimates how far the gimbal has turned from the commands that it was sent."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ KEPT = 256  # commands; more than the joints' history spans
 LONGEST_STEP = 1.0  # s; after a longer silence, or a jump of the clock, the gimbal is at rest
 
 
-class Reckoning:
+class DeadReckoning:
     """A gimbal that reaches each commanded rate with a first-order lag. Turns are pan + i tilt."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""What has happened to the targets, and why, as lines for an operator."""
+"""Logs what has happened to the targets, and why, for an operator."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from rgbt_tracking.tracking.track import Health, State
 MOST_UNREAD = 200
 
 
-class Journal:
+class EventLog:
+    """Collects lines for the operator: each start, stop, loss and return."""
+
     def __init__(self) -> None:
         self._lines: deque[str] = deque(maxlen=MOST_UNREAD)
         self._lost: set[int] = set()

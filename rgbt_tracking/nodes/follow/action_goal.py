@@ -15,8 +15,11 @@ PATIENCE = 3.0  # s for the server's answer
 CANCEL_AGAIN = 0.5  # s
 
 
-class Errand:
-    """Its futures are polled, as their callbacks are lost if the executor ends first."""
+class ActionGoal:
+    """One goal of a ROS action.
+
+    Its futures are polled, as their callbacks are lost if the executor ends first.
+    """
 
     def __init__(self, client: ActionClient, request: Any) -> None:
         self.is_called_off = False  # by us

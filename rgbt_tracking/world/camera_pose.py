@@ -1,4 +1,4 @@
-"""From what a camera sees to a position in the world, with its covariance."""
+"""Projects a box into the world from the camera's pose, with a covariance."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Position(NamedTuple):
     covariance: Array
 
 
-class Footing(NamedTuple):
+class GroundPoint(NamedTuple):
     """Where the ray through the middle of a box's bottom edge meets the ground."""
 
     position: Position
@@ -32,13 +32,13 @@ class Footing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Station:
+class CameraPose:
     """The camera's optical frame in the world, at one image's stamp. Errors are first-order."""
 
     pose: Pose
     settings: WorldSettings
 
-    def footing(self, box: Box, model: CameraModel) -> Footing | None:
+    def ground_point(self, box: Box, model: CameraModel) -> GroundPoint | None:
         """None with no ground, near the horizon, and where the image's edge may hide the feet."""
         settings, bottom = self.settings, box.y + box.height
         if not settings.ground or bottom > model.size[1] - 1:
@@ -54,7 +54,7 @@ class Station:
         slide = np.eye(3) + np.outer(ray, (0, 0, 1 / dip))
         covariance = slide @ miss @ slide.T + np.diag([0, 0, self._ground_variance])
         position = Position(self.pose.origin + ahead * ray, covariance)
-        return Footing(position, float(ahead), math.sqrt(miss[2, 2]) / height)
+        return GroundPoint(position, float(ahead), math.sqrt(miss[2, 2]) / height)
 
     def at_range(self, box: Box, model: CameraModel, distance: float, error: float) -> Position:
         """The box's centre, or the ground under it. `error` is the range's, as a share of it."""

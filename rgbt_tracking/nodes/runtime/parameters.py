@@ -19,7 +19,7 @@ from rclpy.parameter import Parameter
 
 from rgbt_tracking.config_file import ROS_OWN, settings_headed
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.rclpy_private import parameter_overrides
+from rgbt_tracking.nodes.runtime.rclpy_private import parameter_overrides
 from rgbt_tracking.settings import Declaration, Settings
 
 S = TypeVar("S", bound=Settings)

@@ -14,10 +14,10 @@ from rclpy.qos import ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.polling import GIVES_MESSAGE_INFO, take
-from rgbt_tracking.nodes.qos import IMAGE_DEPTH, image_qos, subscribe
-from rgbt_tracking.rig.transports import base_topic
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.topics.polling import GIVES_MESSAGE_INFO, take
+from rgbt_tracking.nodes.topics.qos import IMAGE_DEPTH, image_qos, subscribe
+from rgbt_tracking.rig.decoding.transports import base_topic
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 _KINDS = {

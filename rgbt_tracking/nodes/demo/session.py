@@ -14,18 +14,18 @@ from rclpy.node import Node
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.interrupts import interrupts_deferred
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.image_input import ImageInput
-from rgbt_tracking.nodes.process import isolate, node_command, running, use_shared_memory
-from rgbt_tracking.nodes.qos import RELIABLE
-from rgbt_tracking.nodes.session import lone_node, spin
-from rgbt_tracking.rig.encodings import raw_pixels
+from rgbt_tracking.nodes.runtime.process import isolate, node_command, running, use_shared_memory
+from rgbt_tracking.nodes.runtime.session import lone_node, spin
+from rgbt_tracking.nodes.topics.image_input import ImageInput
+from rgbt_tracking.nodes.topics.qos import RELIABLE
+from rgbt_tracking.rig.decoding.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Image
 
 PATIENCE = 60.0  # seconds without a new picture
 
 
-class Stage:
+class Demo:
     """The demo's own node, and the processes that it has started."""
 
     def __init__(self, node: Node, signals: list[int], processes: ExitStack) -> None:
@@ -70,12 +70,12 @@ class Stage:
 
 
 @contextmanager
-def staged() -> Iterator[Stage]:
+def demo_session() -> Iterator[Demo]:
     """Apart from any robot."""
     isolate()
     use_shared_memory()
     with interrupts_deferred() as signals, lone_node("rgbt_demo") as node, ExitStack() as stack:
-        yield Stage(node, signals, stack)
+        yield Demo(node, signals, stack)
 
 
 def watch_nodes(
@@ -97,15 +97,15 @@ def watch_nodes(
             stamp = stamp_ns_of(message.header.stamp) / 1e9
             if stamps and stamp <= stamps[-1]:  # a simulator is repeating its opening
                 continue
-            stage.note_progress()
+            demo.note_progress()
             stamps.append(stamp)
             on_picture(stamp - stamps[0], raw_pixels(message))
 
-    with staged() as stage:
-        overlay = ImageInput(stage.node, "debug/image", take_pictures, "raw")
+    with demo_session() as demo:
+        overlay = ImageInput(demo.node, "debug/image", take_pictures, "raw")
         for kind, topic, callback in ((TrackArray, "tracks", tracks.append), *also):
-            stage.node.create_subscription(kind, topic, callback, RELIABLE)
+            demo.node.create_subscription(kind, topic, callback, RELIABLE)
         for name, parameters in nodes.items():
-            stage.start(name, parameters)
-        stage.wait(lambda: bool(stamps) and stamps[-1] - stamps[0] >= seconds)
+            demo.start(name, parameters)
+        demo.wait(lambda: bool(stamps) and stamps[-1] - stamps[0] >= seconds)
     return tracks

@@ -11,7 +11,7 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from rosgraph_msgs.msg import Clock as ClockMessage
 
-from rgbt_tracking.nodes.polling import polled, take
+from rgbt_tracking.nodes.topics.polling import polled, take
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.timing.stopwatch import Stopwatch
 

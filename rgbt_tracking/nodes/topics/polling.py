@@ -10,8 +10,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
-from rgbt_tracking.nodes.qos import NEWEST
-from rgbt_tracking.nodes.rclpy_private import take_message
+from rgbt_tracking.nodes.runtime.rclpy_private import take_message
+from rgbt_tracking.nodes.topics.qos import NEWEST
 
 GIVES_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's executor does not
 

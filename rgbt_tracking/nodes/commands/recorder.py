@@ -1,4 +1,4 @@
-"""Which of the live topics `rgbt review` needs."""
+"""Lists the live topics that `rgbt review` needs."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import time
 
 from rclpy.node import Node
 
-from rgbt_tracking.nodes.session import spin
+from rgbt_tracking.nodes.runtime.session import spin
 from rgbt_tracking.pipeline.findings import TOPICS
 from rgbt_tracking.recordings.bags.topics import info_topics
+from rgbt_tracking.rig.decoding.transports import base_topic
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.transports import base_topic
 
 OWN_TOPICS = "tracks", "target/odometry", "target/fix", "gps/fix", "/diagnostics"
 # Colour is recorded small where it can be. JPEG would leave a 16-bit thermal image a few greys.

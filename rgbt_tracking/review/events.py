@@ -1,4 +1,4 @@
-"""The list of what happened: starts, losses, changes of primary and faults."""
+"""Lists what happened in a run: starts, losses, changes of primary and faults."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rgbt_tracking.display.style import CAMERA_NAMES, stamp_text
-from rgbt_tracking.pipeline.journal import Journal
+from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health
@@ -22,19 +22,21 @@ class Entry(NamedTuple):
     text: str
 
 
-class Chronicle:
+class Events:
+    """Turns a run's reports and diagnostics into a list of events."""
+
     def __init__(self) -> None:
         self._entries: list[Entry] = []
-        self._journal = Journal()
+        self._event_log = EventLog()
         self._last: tuple[Report, float] | None = None
         self._health = [Health.OK, Health.OK]  # as last told
         self._changes: dict[Camera, tuple[Health, Entry]] = {}  # that have yet to last
         self._problems: set[str] = set()
 
     def add(self, report: Report, seconds: float) -> None:
-        self._journal.follow(report)
+        self._event_log.follow(report)
         lines = [*self._about_time(report, seconds), *self._about_targets(report)]
-        for text in (*lines, *self._journal.take()):
+        for text in (*lines, *self._event_log.take()):
             self._entries.append(Entry(seconds, report.stamp_ns, text))
         for camera, health in zip(Camera, report.health):
             self._follow_health(camera, health, report.stamp_ns, seconds)

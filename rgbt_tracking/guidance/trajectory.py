@@ -1,4 +1,4 @@
-"""Where a hidden target will be in the world, from its last sightings."""
+"""Extrapolates a hidden target's path in the world from its last sightings."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MEMORY = 0.8  # s; an occluder drags the last few boxes
 SHORTEST = 0.2  # s of sightings that give a velocity
 
 
-class Trail:
+class Trajectory:
     """A straight line through its places, or where it has no range, through its directions."""
 
     def __init__(self) -> None:

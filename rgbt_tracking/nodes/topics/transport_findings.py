@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from rclpy.node import Node
 
-from rgbt_tracking.nodes.image_input import TYPES, ImageInput
+from rgbt_tracking.nodes.topics.image_input import TYPES, ImageInput
 from rgbt_tracking.pipeline.findings import LOST_FRAMES_FIX, Finding, Level
+from rgbt_tracking.rig.decoding.transports import VIDEO_TYPES, base_topic, republish_command
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.transports import VIDEO_TYPES, base_topic, republish_command
 
 
 def about_video(node: Node, base: str | None = None, camera: Camera | None = None) -> list[Finding]:

@@ -11,10 +11,10 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, NavSatFix
 
 from rgbt_tracking.msg import CandidateArray
-from rgbt_tracking.nodes.image_output import CameraPublisher, ImageOutput
-from rgbt_tracking.nodes.messages import candidate_array, copy_into, header, nav_sat_fix
-from rgbt_tracking.nodes.qos import LATCHED, RELIABLE
-from rgbt_tracking.nodes.transforms import TransformOutput
+from rgbt_tracking.nodes.topics.image_output import CameraPublisher, ImageOutput
+from rgbt_tracking.nodes.topics.messages import candidate_array, copy_into, header, nav_sat_fix
+from rgbt_tracking.nodes.topics.qos import LATCHED, RELIABLE
+from rgbt_tracking.nodes.topics.transforms import TransformOutput
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.lenses import ProjectionSettings
 from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info, Located, Transforms

@@ -8,15 +8,18 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from tf2_msgs.msg import TFMessage
 
-from rgbt_tracking.nodes.messages import tf_message
-from rgbt_tracking.nodes.polling import polled, waiting
-from rgbt_tracking.nodes.qos import LATCHED, TF, TF_STATIC, advertise
+from rgbt_tracking.nodes.topics.messages import tf_message
+from rgbt_tracking.nodes.topics.polling import polled, waiting
+from rgbt_tracking.nodes.topics.qos import LATCHED, TF, TF_STATIC, advertise
 from rgbt_tracking.world.link import Transform
 from rgbt_tracking.world.transforms import TransformBuffer, transforms_of
 
 
 class TransformInput:
-    """Read when they are needed: waking the executor for each would cost more than tracking."""
+    """Fills a transform buffer from `/tf` and `/tf_static`.
+
+    Read when they are needed: waking the executor for each would cost more than tracking.
+    """
 
     def __init__(self, node: Node, buffer: TransformBuffer) -> None:
         self._node, self._buffer = node, buffer
@@ -34,6 +37,8 @@ class TransformInput:
 
 
 class TransformOutput:
+    """Publishes on `/tf` and `/tf_static`."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._moving = advertise(node, TFMessage, "/tf")

@@ -11,18 +11,18 @@ from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.nodes.image_input import TYPES, ImageInput
-from rgbt_tracking.nodes.node_clock import NodeClock
-from rgbt_tracking.nodes.session import lone_node, spin
+from rgbt_tracking.nodes.runtime.node_clock import NodeClock
+from rgbt_tracking.nodes.runtime.session import lone_node, spin
+from rgbt_tracking.nodes.topics.image_input import TYPES, ImageInput
+from rgbt_tracking.nodes.topics.transport_findings import about_losses, about_video
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
-from rgbt_tracking.nodes.transport_findings import about_losses, about_video
 from rgbt_tracking.pipeline.examination import Examination
 from rgbt_tracking.pipeline.findings import TOPICS, Finding, Level
 from rgbt_tracking.recordings.bags.topics import camera_topics
 from rgbt_tracking.recordings.recording import Selection
-from rgbt_tracking.rig.decoding import Decoder
+from rgbt_tracking.rig.decoding.decoder import Decoder
+from rgbt_tracking.rig.decoding.transports import base_topic
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.transports import base_topic
 
 DISCOVERY_SECONDS = 1.5, 5.0  # at least, and at most
 SURVEY_SECONDS = 1.5

@@ -1,4 +1,4 @@
-"""From the tracker's topics to whatever drives the robot."""
+"""Turns the tracker's topics into goals for whatever drives the robot."""
 
 from __future__ import annotations
 
@@ -9,13 +9,16 @@ from rclpy.node import Node
 
 from rgbt_tracking.guidance.following import Following, Goal
 from rgbt_tracking.msg import TrackArray
-from rgbt_tracking.nodes.messages import primary_of
-from rgbt_tracking.nodes.qos import BEST_EFFORT
+from rgbt_tracking.nodes.topics.messages import primary_of
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT
 from rgbt_tracking.rig.frame import stamp_ns_of
 
 
-class Leader:
-    """`drive` gets the goal on every tick, or None while the robot is to stand."""
+class GoalUpdater:
+    """Updates the robot's goal from the tracker's topics.
+
+    `drive` gets the goal on every tick, or None while the robot is to stand.
+    """
 
     def __init__(
         self,

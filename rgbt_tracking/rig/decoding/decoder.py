@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.encodings import to_bgr_or_grey
+from rgbt_tracking.rig.decoding.encodings import to_bgr_or_grey
+from rgbt_tracking.rig.decoding.transports import samples_of
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.pixels import ThermalSettings, thermal_image
-from rgbt_tracking.rig.transports import samples_of
 
 
 class Decoder:

@@ -9,15 +9,18 @@ from rclpy.node import Node
 from rclpy.subscription import Subscription
 
 from rgbt_tracking.acquisition.detections import DETECTION_TYPES
-from rgbt_tracking.nodes.messages import message_type
-from rgbt_tracking.nodes.node_clock import steady_timer
-from rgbt_tracking.nodes.qos import BEST_EFFORT
+from rgbt_tracking.nodes.runtime.node_clock import steady_timer
+from rgbt_tracking.nodes.topics.messages import message_type
+from rgbt_tracking.nodes.topics.qos import BEST_EFFORT
 
 LOOK_SECONDS = 0.25
 
 
 class DetectorInput:
-    """It waits for a publisher, since a node can't subscribe to one topic with two types."""
+    """Subscribes to a detector's topic, in the type that it is published with.
+
+    It waits for a publisher, since a node can't subscribe to one topic with two types.
+    """
 
     def __init__(self, node: Node, topic: str, take: Callable[[Any], None]) -> None:
         self._node, self._name, self._take = node, topic, take

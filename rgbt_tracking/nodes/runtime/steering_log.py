@@ -1,4 +1,4 @@
-"""What a node that steers a gimbal says in its log."""
+"""The log lines of the nodes that steer a gimbal."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ WARNING_INTERVAL = 10.0  # s
 
 
 class SteeringLog:
+    """Logs when steering begins and ends, and what prevents it."""
+
     def __init__(self, node: Node) -> None:
         self._logger = node.get_logger()
         self._steering_at = 0

@@ -1,4 +1,4 @@
-"""A target's way through the world: its velocity, and where it could have got to."""
+"""Estimates a target's velocity in the world, and how far it could have moved."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from rgbt_tracking.rig.attitude import Cone
+from rgbt_tracking.world.camera_pose import Position
 from rgbt_tracking.world.pose import Array
-from rgbt_tracking.world.station import Position
 
 AGILITY = 0.2  # of the top speed, by which the velocity wanders in a second
 SIGMAS = 3.0
@@ -17,7 +17,7 @@ SHORTEST = 0.3  # s of travel that are always allowed, so that a fast target can
 FORGET_AFTER = 2.0  # s unseen, after which the old velocity says nothing
 
 
-class Course:
+class MotionFilter:
     """A constant-velocity Kalman filter, of which only the velocity is reported.
 
     A pose's error and a range's last for many frames, so a filtered position would claim more
@@ -57,17 +57,17 @@ class Course:
     def _reach(self, stamp: float, speed: float) -> float:
         return SLACK + (speed + math.hypot(*self.velocity)) * max(abs(stamp - self.stamp), SHORTEST)
 
-    def continued(self, stamp: float, position: Position, speed: float) -> Course:
-        """The course with this sighting added."""
-        course, step = Course(stamp, position, speed), stamp - self.stamp
+    def continued(self, stamp: float, position: Position, speed: float) -> MotionFilter:
+        """A new filter, with this sighting added."""
+        motion, step = MotionFilter(stamp, position, speed), stamp - self.stamp
         if not 0 < step <= FORGET_AFTER:
-            return course
-        motion = np.kron([[1, step], [0, 1]], np.eye(3))
+            return motion
+        transition = np.kron([[1, step], [0, 1]], np.eye(3))
         wander = np.kron([[step**3 / 3, step**2 / 2], [step**2 / 2, step]], np.eye(3))
-        state = motion @ self._state
-        spread = motion @ self._spread @ motion.T + (AGILITY * speed) ** 2 * wander
+        state = transition @ self._state
+        spread = transition @ self._spread @ transition.T + (AGILITY * speed) ** 2 * wander
         gain = np.linalg.solve(spread[:3, :3] + position.covariance, spread[:3]).T
-        course._state = state + gain @ (position.point - state[:3])
+        motion._state = state + gain @ (position.point - state[:3])
         spread -= gain @ spread[:3]
-        course._spread = (spread + spread.T) / 2
-        return course
+        motion._spread = (spread + spread.T) / 2
+        return motion

@@ -1,4 +1,4 @@
-"""The direction to the target where the gimbal's own turns don't show, nor its base's if known."""
+"""Filters the direction to the target, with the gimbal's and the base's turns taken out."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def aim_at(bearing: Bearing, gimbal: ArrayLike) -> NDArray[np.float64]:
     return np.array([pan + np.arctan2(-right, ahead), np.arctan2(up, np.hypot(right, ahead))]).T
 
 
-class SightLine:
+class LineOfSight:
     """A Kalman filter on both angles, which also finds how late the images' stamps are.
 
     Many drivers stamp a frame when it arrives. The gimbal's own turns then leak into the target's

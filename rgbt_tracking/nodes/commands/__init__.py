@@ -1,0 +1,1 @@
+"""The ROS side of `rgbt doctor`, `rgbt play` and `rgbt record`."""

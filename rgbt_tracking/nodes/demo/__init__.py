@@ -1,0 +1,1 @@
+"""Runs the nodes for `rgbt demo`, and plays a simulated robot to them."""

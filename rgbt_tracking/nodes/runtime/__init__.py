@@ -1,0 +1,1 @@
+"""What every node needs in order to run: its process, parameters, clock and log."""

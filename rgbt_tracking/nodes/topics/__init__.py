@@ -1,0 +1,1 @@
+"""Publishers, subscribers, QoS profiles and message conversions that the nodes share."""

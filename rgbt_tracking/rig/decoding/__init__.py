@@ -1,0 +1,1 @@
+"""Turns image messages, raw or compressed, into arrays."""
