@@ -33,10 +33,10 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 
 endurance: setup
-	$(BIN)/python benchmarks/endurance.py --frames $(FRAMES)
+	$(BIN)/python benchmarks/endurance.py tracker --frames $(FRAMES)
 
 endurance-node: setup
-	$(BIN)/python benchmarks/node_endurance.py --minutes $(MINUTES)
+	$(BIN)/python benchmarks/endurance.py node --minutes $(MINUTES)
 
 # CSRT and KCF are in OpenCV's contrib build, which can't share an environment with the plain one.
 $(VENV)-bench/.installed:
@@ -48,7 +48,7 @@ bench: $(VENV)-bench/.installed
 	PYTHONPATH=. $(VENV)-bench/bin/python benchmarks/speed.py $(CLIPS) $(OPTIONS)
 
 bench-node: setup
-	$(BIN)/python benchmarks/node_speed.py
+	$(BIN)/python benchmarks/node.py speed
 
 reference: setup
 	$(BIN)/python docs/make_reference.py

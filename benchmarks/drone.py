@@ -1,7 +1,4 @@
-"""`mavlink_node` against simulated autopilots: pointing error, answer times and CPU.
-
-python benchmarks/drone.py
-"""
+"""`mavlink_node` against simulated autopilots: pointing error, answer times and CPU."""
 
 import itertools
 import math
@@ -9,39 +6,23 @@ import time
 from collections import deque
 
 import numpy as np
-import simulated_drone as sim
-from live_node import RATE, LiveNode, camera_driver, cpu_seconds
+from harness import run
+from harness.live import RATE, LiveNode, camera_driver, cpu_seconds
 from pymavlink.dialects.v20 import common as mav
+from simulations import drone as sim
 
 from rgbt_tracking.nodes.runtime.process import node_command, running
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
 from rgbt_tracking.recordings.simulation.gimbal import angle_between, swing
-from rgbt_tracking.rig.pair import Camera
 
 SECONDS, ROUNDS = 12, 8
-YAWING = math.radians(20)
 CHATTER = [sim.packed(mav.MAVLink_vfr_hud_message(1, 1, 1, 1, 1, 1), sim.AUTOPILOT)] * 6  # at 50 Hz
 
 
-def below(degrees):
-    return lambda seconds: (swing(seconds)[0], swing(seconds)[1] - math.radians(degrees))
-
-
-TRIALS = {
-    "Hovering": ({}, swing),
-    "The nose swings by 20 degrees": ({"yawing": YAWING}, swing),
-    "Likewise, looking 85 degrees down": ({"yawing": YAWING, "tilt": -1.4}, below(85)),
-    "The nose swings, and the gimbal lags by 120 ms": ({"yawing": YAWING, "lag": 0.12}, swing),
-    "The nose swings, and the gimbal reports at only 5 Hz": (
-        {"yawing": YAWING, "fastest": 5},
-        swing,
-    ),
-}
-
-
-def on_messages():
+def messages():
+    """The pointing error on messages alone, in simulated time."""
     print("| Trial | ArduPilot | PX4 |\n|---|---|---|")
-    for name, (options, path) in TRIALS.items():
+    for name, (options, path) in sim.TRIALS.items():
         flights = (sim.Flight(sim.Autopilot(kind, **options), path) for kind in sim.KINDS)
         errors = (sim.rms(flight.run(2).pick().run(18).errors) for flight in flights)
         print(f"| {name} | {' | '.join(f'{error:.2f}' for error in errors)} |")
@@ -66,8 +47,7 @@ class LiveFlight:
             with self.router.lock:
                 now, stamp_ns = self.router.now, time.time_ns()
                 view = self.router.autopilot.view(now)
-            for camera, image in zip(Camera, self.scene.pair(now, view).images):
-                self.live.cameras.outputs[camera].publish(image, stamp_ns, "optical")
+            self.live.publish(self.scene.pair(now, view), stamp_ns)
             self.boxes.append(self.scene.box(now, view))
             if now > self.began:
                 self.errors.append((now - self.began, angle_between(view, self.path(now))))
@@ -94,7 +74,7 @@ class LiveFlight:
         return (cpu_seconds(process) - used) / (time.monotonic() - began)
 
 
-def live(node, kind):
+def fly(node, kind):
     settings = {"field_of_view": FIELD_OF_VIEW, "target_height": 1.7}
     with sim.Router(sim.Autopilot(kind), CHATTER) as router, LiveNode(node, settings) as tracker:
         link = {"url": f"udpout:{router.address}"}
@@ -120,8 +100,12 @@ def live(node, kind):
         )
 
 
-if __name__ == "__main__":
-    on_messages()
+def live():
+    """Both real nodes in real time, on simulated images."""
     with camera_driver() as node:
         for kind in sim.KINDS:
-            live(node, kind)
+            fly(node, kind)
+
+
+if __name__ == "__main__":
+    run(messages, live)

@@ -1,7 +1,7 @@
 """The MAVLink component on a desk: the test plays the link, the clock and the tracker."""
 
 from pymavlink.dialects.v20 import common as mav
-from simulated_drone import AUTOPILOT, STATION, command, packed, parsed
+from simulations.drone import AUTOPILOT, STATION, command, packed, parsed
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.mavlink.component import TICK, Component

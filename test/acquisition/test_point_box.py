@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from clicking import click_overlap
+from cameras import click_overlap
 
 from rgbt_tracking.acquisition.point_box import box_around
 from rgbt_tracking.box import Box, overlap

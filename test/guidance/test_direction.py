@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pointing import NOISE
+from simulations.pointing import NOISE
 
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController

@@ -1,9 +1,9 @@
 import math
 
 import pytest
-from following import pursue
 from hypothesis import given
 from hypothesis import strategies as st
+from simulations.following import pursue
 
 from rgbt_tracking.guidance.following import Following
 from rgbt_tracking.tracking.track import State

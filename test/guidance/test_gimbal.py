@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pointing import TRIALS, Proportional, Trial, pointing_error, tracked_images
+from simulations.pointing import TRIALS, Proportional, Trial, pointing_error, tracked_images
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.bearing import Bearing

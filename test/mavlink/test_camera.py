@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pymavlink.dialects.v20 import common as mav
-from simulated_drone import AUTOPILOT, CAMERA, STATION, SYSTEM
+from simulations.drone import AUTOPILOT, CAMERA, STATION, SYSTEM
 
 from ground_station import EMPTY, EPOCH, HEARTBEAT, Desk, only, results, showing, text_of
 from rgbt_tracking.box import Box

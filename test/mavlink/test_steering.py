@@ -3,13 +3,13 @@
 import math
 
 import pytest
-from drone import TRIALS
 from pymavlink.dialects.v20 import common as mav
-from simulated_drone import (
+from simulations.drone import (
     AUTOPILOT,
     CAMERA,
     KINDS,
     STATION,
+    TRIALS,
     Autopilot,
     Flight,
     packed,

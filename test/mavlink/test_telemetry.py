@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pymavlink.dialects.v20 import common as mav
 from scipy.spatial.transform import Rotation
-from simulated_drone import AUTOPILOT, GIMBAL
+from simulations.drone import AUTOPILOT, GIMBAL
 
 from ground_station import EPOCH, HEARTBEAT, Desk, only
 from rgbt_tracking.mavlink.boot_clock import BootClock

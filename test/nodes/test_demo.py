@@ -4,7 +4,7 @@ import signal
 
 import cv2
 import pytest
-from following import pursue
+from simulations.following import pursue
 
 from live import RGBT, wait_for
 from rgbt_tracking.cli.follow_demo import summary

@@ -14,8 +14,8 @@ import pytest
 pytest.importorskip("pymavlink")
 
 import pymap3d
-import simulated_drone as sim
 from sensor_msgs.msg import JointState
+from simulations import drone as sim
 
 from live import PATIENCE, wait_for
 from live_rig import Rig, box_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-BENCHMARK = Path(__file__).parents[2] / "benchmarks/node_network.py"
+BENCHMARK = Path(__file__).parents[2] / "benchmarks/network.py"
 
 
 def can_make_machines():
@@ -18,7 +18,7 @@ def can_make_machines():
 @pytest.mark.skipif(not can_make_machines(), reason="needs root, iproute2 and /dev/net/tun")
 def test_the_track_outlasts_packet_loss_and_a_cut():
     result = subprocess.run(
-        [sys.executable, BENCHMARK], capture_output=True, text=True, timeout=150
+        [sys.executable, BENCHMARK, "lossy"], capture_output=True, text=True, timeout=150
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "after the cut" in result.stdout

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from placing import EXACT, IN_ELLIPSE, NOISY, flights
+from simulations.placing import EXACT, IN_ELLIPSE, NOISY, flights
 
 from frames import transform
 from rgbt_tracking.box import Box

@@ -1,7 +1,4 @@
-"""Pointing error in a closed loop, against a proportional controller at its best gain.
-
-python benchmarks/pointing.py
-"""
+"""A gimbal in a closed loop, and a proportional controller to compare ours with."""
 
 from __future__ import annotations
 
@@ -138,21 +135,3 @@ TRIALS = {
     "stamps 100 ms late": Trial(stamp_error=0.1),
     "stamps 50 ms early": Trial(stamp_error=-0.05),
 }
-
-
-def main() -> None:
-    print("| Trial | Ours, deg RMS | Proportional | Its gain, 1/s |\n|---|---|---|---|")
-    gain = best_proportional(Trial())[1]
-    ours, theirs = (
-        pointing_error(controller, Trial(), tracked_images)
-        for controller in (GimbalController(), Proportional(gain))
-    )
-    print(f"| 40 degree swing, tracked in images | {ours:.2f} | {theirs:.2f} | {gain:g} |")
-    for name, trial in TRIALS.items():
-        theirs, gain = best_proportional(trial)
-        ours = pointing_error(GimbalController(), trial)
-        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {gain:g} |")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,17 +1,9 @@
-"""Times the offline commands on the simulated scene, in CPU seconds.
+"""The CPU time and memory of the offline commands, as their input grows tenfold."""
 
-python benchmarks/offline.py [--frames N] [--quick]
-"""
-
-from __future__ import annotations
-
-import argparse
 import contextlib
 import importlib
 import io
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,37 +11,29 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-sys.path.append(str(Path(__file__).parents[1] / "test"))
-
 import cv2
 import numpy as np
+from harness import RGBT, process_cost, run
 
 import recorded
 from rgbt_tracking.cli.main import main as rgbt
 from rgbt_tracking.display.overlay import draw_overlay
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.recordings.open import open_recording
+from rgbt_tracking.recordings.outputs.video import video_writer
 from rgbt_tracking.recordings.recording import Recording
+from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pair import Camera, Pair
+from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.tracking.tracker import MultiTracker
 
 SIZE = 640, 480
 BOX = recorded.first_box(size=SIZE)
-
-
-def command_cost(*arguments: object) -> tuple[float, float]:
-    """A whole `rgbt` process's CPU seconds, with its workers', and its peak memory in MB."""
-    # A child's peak starts from its parent's, so a small parent does the measuring.
-    measure = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-    )
-    command = [sys.executable, "-m", "rgbt_tracking.cli.main", *map(str, arguments)]
-    seconds, megabytes = subprocess.check_output([sys.executable, "-c", measure, *command]).split()
-    return float(seconds), float(megabytes)
+RATE, THERMAL_SIZE = 30, (320, 240)
+READ = (
+    "import sys; from rgbt_tracking.recordings.open import open_recording\n"
+    "for _ in open_recording(sys.argv[1]).frames(): pass"
+)
 
 
 def write_clip(folder: Path, count: int) -> Path:
@@ -116,7 +100,7 @@ def time_overlay() -> None:
 
 def time_commands(folder: Path, count: int) -> None:
     def report(name: str, *arguments: object) -> None:
-        print("{:32} {:6.2f} s {:5.0f} MB".format(name, *command_cost(*arguments)))
+        print("{:32} {:6.2f} s {:5.0f} MB".format(name, *process_cost(*RGBT, *arguments)))
 
     report("--help", "--help")
     report("track --help", "track", "--help")
@@ -135,18 +119,13 @@ def time_commands(folder: Path, count: int) -> None:
         report(f"eval --no-run, {clips} clips", "eval", dataset, "--out", out, *results)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=300, help="pairs in a usual recording")
-    parser.add_argument("--quick", action="store_true", help="leave out the whole commands")
-    args = parser.parse_args()
-    count = args.frames
-    cv2.setNumThreads(1)
+def track(frames=300):
+    """`rgbt track` against its reading and tracking alone; the overlay; and `rgbt eval`."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        inputs = {"videos": write_clip(folder / "videos", count)}
+        inputs = {"videos": write_clip(folder / "videos", frames)}
         for storage in ("MCAP", "SQLITE3"):
-            messages = recorded.camera_messages(range(count), None, size=SIZE)
+            messages = recorded.camera_messages(range(frames), None, size=SIZE)
             inputs[f"raw {storage.lower()}"] = recorded.write_bag(
                 folder / storage, messages, storage
             )
@@ -154,11 +133,45 @@ def main() -> None:
         print("per pair: reading and tracking alone, then `rgbt track`")
         for kind, path in inputs.items():
             for algorithm in ("graph_struck", "compressive_kalman"):
-                time_track(kind, path, algorithm, count)
+                time_track(kind, path, algorithm, frames)
         time_overlay()
-        if not args.quick:
-            time_commands(folder, count)
+        time_commands(folder, frames)
+
+
+def record(sound, flipped, size, seconds):
+    scene = Scene(size, THERMAL_SIZE, story=False)
+    sound.mkdir(), flipped.mkdir()
+    with (
+        video_writer(sound / "color.mp4", RATE, size) as color,
+        video_writer(sound / "thermal.mp4", RATE, THERMAL_SIZE) as thermal,
+        video_writer(flipped / "thermal.mp4", RATE, THERMAL_SIZE) as turned,
+    ):
+        for moment in np.arange(0, seconds, 1 / RATE):
+            pair = scene.pair(moment)
+            heat = cv2.cvtColor(readable(pair.thermal), cv2.COLOR_GRAY2BGR)
+            color(pair.color), thermal(heat), turned(cv2.resize(cv2.transpose(heat), THERMAL_SIZE))
+    os.link(sound / "color.mp4", flipped / "color.mp4")
+
+
+def rig(seconds=10):
+    """`rgbt calibrate` and `rgbt doctor`, on videos of the simulated street.
+
+    "refusing" is `calibrate` with the thermal video on its side, which makes it read to the end.
+    "reading" only decodes the videos.
+    """
+    print("length", *(f"{name:>16}" for name in ("reading", "calibrate", "refusing", "doctor")))
+    for length in (seconds, 10 * seconds):
+        with tempfile.TemporaryDirectory() as folder:
+            sound, flipped, out = (Path(folder, name) for name in ("sound", "flipped", "rig.yaml"))
+            record(sound, flipped, SIZE, length)
+            costs = [
+                process_cost("-c", READ, sound),
+                process_cost(*RGBT, "calibrate", sound, "--out", out),
+                process_cost(*RGBT, "calibrate", flipped, "--out", out, status=1),
+                process_cost(*RGBT, "doctor", sound),
+            ]
+            print(f"{length:4} s", *("{:6.1f} s {:4.0f} MB".format(*each) for each in costs))
 
 
 if __name__ == "__main__":
-    main()
+    run(track, rig)

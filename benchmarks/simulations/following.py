@@ -1,14 +1,8 @@
-"""The run of `rgbt demo --follow` over many seeds, without ROS.
-
-python benchmarks/following.py [SEEDS]
-"""
+"""The run of `rgbt demo --follow`, without ROS."""
 
 from __future__ import annotations
 
 import contextlib
-import sys
-
-import cv2
 
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.errors import InputError
@@ -47,20 +41,3 @@ def pursue(seed: int) -> Pursuit:
         pursuit.note(robot, following.goal(now))
         robot.drive(following.goal(now))
     return pursuit
-
-
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    runs = []
-    print("seed  on the person, s  on another, s  stopped  resumed")
-    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 20):
-        runs.append(run := pursue(seed))
-        print(
-            f"{seed:4}{run.right_seconds:18.1f}{run.wrong_seconds:15.2f}"
-            f"{run.stopped!s:>9}{run.resumed!s:>9}",
-            flush=True,
-        )
-    print(
-        f"At most {max(run.wrong_seconds for run in runs):.2f} s on another; "
-        f"resumed in {sum(run.resumed for run in runs)} of {len(runs)}"
-    )

@@ -1,4 +1,4 @@
-"""A real tracker_node in another process, and cameras for it. Shared by the node benchmarks."""
+"""A real tracker_node in another process, and cameras for it."""
 
 import contextlib
 import os
@@ -29,7 +29,7 @@ PATIENCE = 60
 
 @contextlib.contextmanager
 def camera_driver():
-    """A node that is set up as the launch files set up a driver, away from any robot."""
+    """A node that is set up as the manual sets up a driver, away from any robot."""
     isolate()
     use_shared_memory()
     tune_process()
@@ -59,6 +59,10 @@ class LiveNode(contextlib.ExitStack):
 
     def connect(self):
         self.wait_for(lambda: self.cameras.wanted and self.figures)
+
+    def publish(self, pair, stamp_ns, frame_id="optical"):
+        for output, image in zip(self.cameras.outputs.values(), pair.images):
+            output.publish(image, stamp_ns, frame_id)
 
     def spin_until(self, deadline):
         while True:

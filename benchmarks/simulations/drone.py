@@ -1,4 +1,4 @@
-"""An autopilot with a gimbal, as MAVLink shows them. Shared by the drone's benchmark and tests."""
+"""An autopilot with a gimbal, as MAVLink shows them."""
 
 import contextlib
 import math
@@ -9,7 +9,6 @@ import time
 from collections import deque
 
 import numpy as np
-from pointing import EPOCH, noisy_truth
 from pymavlink.dialects.v20 import common as mav
 
 from rgbt_tracking.box import Box
@@ -22,6 +21,7 @@ from rgbt_tracking.recordings.simulation.gimbal import (
     angle_between,
     swing,
 )
+from simulations.pointing import EPOCH, noisy_truth
 
 SYSTEM = 7
 AUTOPILOT, GIMBAL, CAMERA, STATION = (SYSTEM, 1), (SYSTEM, 154), (SYSTEM, 100), (255, 190)
@@ -257,3 +257,22 @@ class Router(contextlib.ExitStack):
 
 def rms(errors):
     return float(np.sqrt(np.mean([error**2 for seconds, error in errors if seconds > HOLDING])))
+
+
+YAWING = math.radians(20)
+
+
+def below(degrees):
+    return lambda seconds: (swing(seconds)[0], swing(seconds)[1] - math.radians(degrees))
+
+
+TRIALS = {
+    "Hovering": ({}, swing),
+    "The nose swings by 20 degrees": ({"yawing": YAWING}, swing),
+    "Likewise, looking 85 degrees down": ({"yawing": YAWING, "tilt": -1.4}, below(85)),
+    "The nose swings, and the gimbal lags by 120 ms": ({"yawing": YAWING, "lag": 0.12}, swing),
+    "The nose swings, and the gimbal reports at only 5 Hz": (
+        {"yawing": YAWING, "fastest": 5},
+        swing,
+    ),
+}

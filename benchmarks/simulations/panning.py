@@ -1,23 +1,14 @@
-"""The pan trials, in which the view turns away from a person, without TF for the turn and with it.
-
-python benchmarks/panning.py FOLDER [FOLDER ...]
-"""
+"""A pan trial on a real clip, with TF for the turn."""
 
 from __future__ import annotations
 
 import math
-import sys
-from pathlib import Path
 
-import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.evaluation.episode import Episode
-from rgbt_tracking.evaluation.protocol import episodes_of
 from rgbt_tracking.evaluation.verdicts import verdict
-from rgbt_tracking.installed import shipped
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.frame import Frame
@@ -50,18 +41,3 @@ def is_wrong(trial: Episode, settings: PipelineSettings) -> bool:
         tracks.append(pipeline.step().primary.track)
     boxes = np.array([track.box for track in tracks])
     return verdict(trial, boxes, np.array([each.state == State.TRACKING for each in tracks])).wrong
-
-
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    following = load_settings(PipelineSettings(), shipped("config/nav2.yaml"))
-    rigs = {
-        "no TF": following.updated({"world.frame": ""}),
-        "TF": PipelineSettings(),
-        "TF and a range": following,
-    }
-    trials = [t for path in sys.argv[1:] for t in episodes_of(Path(path)) if t.kind == "pan"]
-    wrong = [[is_wrong(trial, settings) for settings in rigs.values()] for trial in trials]
-    for name, verdicts in zip(rigs, zip(*wrong)):
-        names = [trial.name for trial, each in zip(trials, verdicts) if each]
-        print(f"{name}: {len(names)} of {len(trials)} wrong", *names, sep="\n  ")

@@ -1,13 +1,8 @@
-"""Times `rgbt track` on H.264 bags and `rgbt review`, in CPU time, as a bag grows tenfold.
-
-python benchmarks/field_bags.py [--frames N] [--only h264|review]
+"""`rgbt track` on H.264 bags and `rgbt review`, in CPU time, as a bag grows tenfold.
 
 The bags play a stretch of the simulated scene to and fro, beside raw 16-bit thermal images.
 """
 
-from __future__ import annotations
-
-import argparse
 import contextlib
 import dataclasses
 import heapq
@@ -20,7 +15,7 @@ from typing import Any
 
 import av
 import cv2
-from offline import command_cost  # it also puts the tests' helpers on the path
+from harness import RGBT, process_cost, run
 from rosbags.highlevel import AnyReader
 
 import recorded
@@ -98,7 +93,7 @@ def time_h264(folder: Path, count: int) -> None:
     for bag in bags:
         print(
             "rgbt track {}: {:.1f} s, {:.0f} MB".format(
-                bag.name, *command_cost("track", bag, "--box", box)
+                bag.name, *process_cost(*RGBT, "track", bag, "--box", box)
             )
         )
 
@@ -110,26 +105,26 @@ def time_review(folder: Path, count: int) -> None:
     for frames in (count, 10 * count):
         images, tracks = folder / f"images_{frames}", folder / f"tracks_{frames}.mcap"
         recorded.write_bag(images, messages(pairs, colors, "jpeg", frames))
-        command_cost("track", images, "--box", recorded.first_box(size=VGA), "--bag", tracks)
+        process_cost(*RGBT, "track", images, "--box", recorded.first_box(size=VGA), "--bag", tracks)
         output = Parts(tracks, [tracks], ["rgbt_tracking/msg/TrackArray"]).messages(["/tracks"])
         both = heapq.merge(messages(pairs, colors, "jpeg", frames), output, key=lambda m: m[1])
         run = recorded.write_bag(folder / f"run_{frames}", both, types=types)
-        seconds, megabytes = command_cost("review", run, "--out", f"{run}_review")
+        seconds, megabytes = process_cost(*RGBT, "review", run, "--out", f"{run}_review")
         pace = frames / recorded.RATE / seconds
         print(f"rgbt review {run.name}: {seconds:.1f} s, {pace:.1f}x real time, {megabytes:.0f} MB")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=300, help="pairs in the shorter bags")
-    parser.add_argument("--only", choices=("h264", "review"))
-    args = parser.parse_args()
-    cv2.setNumThreads(1)
-    for name, measure in (("h264", time_h264), ("review", time_review)):
-        if args.only in (None, name):
-            with tempfile.TemporaryDirectory() as folder:
-                measure(Path(folder), args.frames)
+def h264(frames=300):
+    """`rgbt track` on 1080p H.264, against a bare loop of rosbags, FFmpeg and the tracker."""
+    with tempfile.TemporaryDirectory() as folder:
+        time_h264(Path(folder), frames)
+
+
+def review(frames=300):
+    """`rgbt review` on JPEG colour and raw thermal images."""
+    with tempfile.TemporaryDirectory() as folder:
+        time_review(Path(folder), frames)
 
 
 if __name__ == "__main__":
-    main()
+    run(h264, review)

@@ -1,14 +1,10 @@
-"""How well a simulated drone at 60 m places a target on the ground, and how honestly.
-
-python benchmarks/placing.py
-"""
+"""A drone at 60 m that places a walker on the map."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
 
-import cv2
 import numpy as np
 import pymap3d
 from scipy.spatial.transform import Rotation
@@ -80,14 +76,3 @@ def flight(seed: int, errors: dict[str, float], frames: int) -> Iterator[tuple[f
 
 def flights(errors: dict[str, float], count: int, frames: int) -> np.ndarray:
     return np.array([row for seed in range(count) for row in flight(seed, errors, frames)])
-
-
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    for name, errors in (("exact", EXACT), ("noisy", NOISY)):
-        misses, squares = flights(errors, 20, 50).T
-        print(
-            f"{name} poses: {len(misses)} fixes of 1000; miss {np.median(misses):.2f} m at the "
-            f"median and {misses.max():.2f} at worst; "
-            f"{(squares < IN_ELLIPSE).mean():.1%} in the 95% ellipse"
-        )

@@ -4,7 +4,6 @@ The machines are two new network namespaces, joined by a relay that drops packet
 iproute2 and /dev/net/tun. Fails unless the track holds before the cut and is back after it.
 """
 
-import argparse
 import contextlib
 import fcntl
 import os
@@ -17,7 +16,8 @@ import threading
 import time
 
 import numpy as np
-from live_node import RATE, LiveNode, box_of
+from harness import run
+from harness.live import RATE, LiveNode, box_of
 
 from rgbt_tracking.box import overlap
 from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE, shipped
@@ -26,6 +26,8 @@ from rgbt_tracking.nodes.runtime.session import lone_node
 from rgbt_tracking.recordings.simulation import Scene
 
 TUNSETIFF, IFF_TUN_NO_PI = 0x400454CA, 0x1001  # from linux/if_tun.h
+PROFILE = str(shipped(f"config/{LOSSY_PROFILE}"))
+UNSHARED = "RGBT_UNSHARED"  # set for the copy of this process that has its own namespaces
 PHASES = (("before the cut", 4, False), ("cut", 5, True), ("after the cut", 6, False))
 
 
@@ -62,8 +64,7 @@ def run_phase(live, scene, indices):
     for index in indices:
         stamp_ns = 10**9 + index * 10**9 // RATE
         sent[stamp_ns] = index, time.monotonic()
-        for output, image in zip(live.cameras.outputs.values(), scene.pair(index / RATE).images):
-            output.publish(image, stamp_ns, "optical")
+        live.publish(scene.pair(index / RATE), stamp_ns)
         live.spin_until(began + (index + 1) / RATE)
     held = {}
     for stamp_ns in sent.keys() & live.tracks.keys():
@@ -74,17 +75,12 @@ def run_phase(live, scene, indices):
     return held
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loss", type=float, default=0.05)
-    parser.add_argument("--profile", default=shipped(f"config/{LOSSY_PROFILE}"), help="'' for none")
-    parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if not args.unshared:
-        os.execvp(
-            "unshare", ["unshare", "--net", "--mount", sys.executable, *sys.argv, "--unshared"]
-        )
-    os.environ.update({DDS_PROFILE: str(args.profile), "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})
+def lossy(loss=0.05, profile=PROFILE):
+    """The track through packet loss and a cut. An empty profile leaves Fast DDS's defaults."""
+    if not os.environ.pop(UNSHARED, None):
+        command = ["unshare", "--net", "--mount", sys.executable, *sys.argv]
+        os.execvpe("unshare", command, os.environ | {UNSHARED: "1"})
+    os.environ.update({DDS_PROFILE: profile, "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"})
     os.environ.pop("ROS_LOCALHOST_ONLY", None)
     link = Link()
     link.start()
@@ -111,7 +107,7 @@ def main():
         live.connect()
         first, failed = 0, False
         for title, seconds, cut in PHASES:
-            link.loss = 1.0 if cut else args.loss
+            link.loss = 1.0 if cut else loss
             held = run_phase(live, scene, range(first, first + seconds * RATE))
             first += seconds * RATE
             if cut:
@@ -122,8 +118,8 @@ def main():
                 f"the first after {min(held, default=np.nan) / RATE:.1f} s, "
                 f"median delay {1e3 * np.median([*held.values()] or np.nan):.0f} ms"
             )
-    raise SystemExit(int(failed))
+    return not failed
 
 
 if __name__ == "__main__":
-    main()
+    run(lossy)

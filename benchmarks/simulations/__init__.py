@@ -1,0 +1,1 @@
+"""Simulated robots around the real code, for the benchmarks and the tests."""
