@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from lifecycle_msgs.msg import Transition
@@ -91,6 +92,15 @@ def test_a_parameter_file_as_people_write_it(graph, tmp_path):
     height = graph.call(GetParameters, "tracker_node/get_parameters", names=["target_height"])
     assert height.values[0].double_value == 2.0
     assert "'feild_of_view'; did you mean field_of_view" in rig.process.output()
+
+
+@pytest.mark.parametrize("name", ["tracker_node", "gimbal_node", "gimbal_watchdog_node"])
+def test_a_node_takes_every_parameter_of_the_first_release(graph, tmp_path, name):
+    dump = (Path(__file__).parents[1] / "release_0_1_0/config/every_parameter.yaml").read_text()
+    (path := tmp_path / "dump.yaml").write_text(dump.replace(f"/{name}:", f"/**/{name}:"))
+    process = graph.start(name, ros_args=["--params-file", str(path)])
+    wait_for(lambda: "Ready" in process.output())
+    assert "Ignoring" not in process.output()
 
 
 @pytest.mark.parametrize(

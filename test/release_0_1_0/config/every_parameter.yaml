@@ -1,0 +1,89 @@
+/tracker_node:
+  ros__parameters:
+    algorithm: graph_struck
+    registration.homography: []
+    registration.image_sizes: []
+    registration.rotation: []
+    tracking.camera_motion: true
+    tracking.velocity: true
+    tracking.camera_weights: measured
+    tracking.size: free
+    tracking.likelihood: true
+    tracking.parallax: true
+    tracking.loss_detection: true
+    tracking.wide_search: true
+    tracking.look_alikes: true
+    tracking.lesson_interval: 4
+    tracking.coast_time: 1.0
+    graph_struck.patch_weights: true
+    graph_struck.learned_affinity: true
+    graph_struck.noise_penalty: 0.1
+    graph_struck.sparsity: 0.1
+    graph_struck.smoothness: 15.0
+    graph_struck.seed_fit: 0.15
+    graph_struck.locality: 11.0
+    graph_struck.affinity_spread: 1.0
+    graph_struck.neighbours: 6
+    graph_struck.sigmoid_slope: 37.0
+    graph_struck.graph_interval: 2
+    graph_struck.recent_share: 0.67
+    graph_struck.confidence_gate: 0.35
+    graph_struck.svm_slack: 10.0
+    graph_struck.svm_budget: 100
+    compressive_kalman.features: 64
+    compressive_kalman.seed: 0
+    compressive_kalman.likelihood_slope: 1.8
+    compressive_kalman.memory: 0.92
+    compressive_kalman.kalman_filter: true
+    compressive_kalman.process_noise: 0.0001
+    compressive_kalman.measurement_noise: 1.0
+    compressive_kalman.initial_variance: 0.01
+    initial_box: []
+    initial_camera: color
+    target_height: 0.0
+    field_of_view: 0.0
+    frame_id: camera_optical_frame
+    sync: nearest
+    sync_slop: 0.05
+    transport: auto
+    autostart: true
+    clock.offset: 0.0
+    clock.measure: true
+    thermal.telemetry: false
+    thermal.stacked: false
+    history.seconds: 1.2
+    history.megabytes: 140.0
+    use_sim_time: false
+/gimbal_node:
+  ros__parameters:
+    gain: 7.0
+    agility: 15.0
+    lag: 0.05
+    use_stamps: true
+    camera_delay: 0.0
+    timeout: 0.3
+    pan.joint: ''
+    pan.reversed: false
+    pan.min_angle: -3.0
+    pan.max_angle: 3.0
+    pan.max_rate: 1.5
+    tilt.joint: ''
+    tilt.reversed: false
+    tilt.min_angle: -1.4
+    tilt.max_angle: 1.4
+    tilt.max_rate: 1.5
+    use_sim_time: false
+/gimbal_watchdog_node:
+  ros__parameters:
+    timeout: 0.3
+    use_sim_time: false
+/detections_node:
+  ros__parameters:
+    classes: ''
+    min_score: 0.5
+    scale: 1.0
+    padding: []
+    max_targets: 8
+    reanchor_below: 0.6
+    give_up_after: 3.0
+    use_sim_time: false
