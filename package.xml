@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>rgbt_tracking</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Follows targets with a colour and a thermal camera, on a CPU.</description>
   <maintainer email="maintainers@example.com">The rgbt_tracking maintainers</maintainer>
   <license>Apache-2.0</license>

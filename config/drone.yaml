@@ -4,6 +4,7 @@
     world.frame: map       # east-north-up, with z = 0 at the height of home
 /**/tracker_node:
   ros__parameters:
+    # field_of_view: 55.0  # degrees across; needed unless the driver publishes CameraInfo
     world:
       ground: true         # targets stand on level ground, at the height of home
       ground_error: 2.0    # m; how far the terrain departs from that

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # The generated msg/ and srv/ may live in an install space, away from this source folder.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that a node can limit BLAS's threads before NumPy starts them.
 _MODULES = {
