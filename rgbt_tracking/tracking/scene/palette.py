@@ -34,7 +34,12 @@ class Palette:
             self._last is not None
             and cv2.norm(now, self._last) ** 2 > UNEXPLAINED / 2 * now.size * spread**2
         )
-        if is_upset and self._last is not None:
+        # A hot thing that appears upsets the picture too, but only in one part.
+        if (
+            is_upset
+            and self._last is not None
+            and np.mean(np.abs(now - self._last) > max(spread / 4, 4)) > 1 / 3
+        ):
             self._relearn(samples, self._last, _unexplained(self._last, now))
             now = brightness(self.translated(samples))
         if spread > 1:  # a shutter's blank frame hides no change
