@@ -18,9 +18,9 @@ from rgbt_tracking.algorithms.interface import Floats, Scores, Windows
 VARIANCE_FLOORS = np.array([[0.2], [0.6]], np.float32)
 SHARPNESS = 1.5  # scores are logarithms, in which clutter lies close under the target
 BEST_SCORE = 1.2  # the target's mean is 1, and overshooting it is no better
-KALMAN_NEGATIVES = 12
-TARGET_EMPHASIS = 4.0  # the one target sample against each background sample
-BACKGROUND_PULL = 0.5  # all the way to the class mean would leave C_T with rank 1
+KALMAN_SAMPLES = 16
+TARGET_EMPHASIS = 2.0  # the one target sample against each of the others
+LABEL_SPREAD = 3.0  # squared strides at which a box counts as 1/e of the target
 
 
 @lru_cache(maxsize=64)
@@ -29,6 +29,14 @@ def _interpolator(boxes: int) -> Floats:
     distances = np.arange((boxes - 1) * STRIDE + 1)[:, None] / STRIDE - np.arange(boxes)
     kernels = np.sinc(distances) * np.sinc(distances / 2) * (np.abs(distances) < 2)
     return np.asarray(kernels / kernels.sum(axis=1, keepdims=True), np.float32)
+
+
+@lru_cache(maxsize=64)
+def _labels(rows: int, columns: int) -> Floats:
+    """From 1 for the central box to 0 for those that are clear of it."""
+    y, x = np.mgrid[:rows, :columns].reshape(2, -1)
+    squares = (y - rows // 2) ** 2 + (x - columns // 2) ** 2
+    return np.asarray(np.exp(-squares / LABEL_SPREAD), np.float32)
 
 
 class CompressiveKalman:
@@ -98,17 +106,20 @@ class CompressiveKalman:
         self._models.pop(camera, None)
 
     def _teach_filter(self, features: dict[int, Floats], spatial: Floats) -> None:
-        """Measure each sample as nearer its class mean, so C_T drops what varies on a target."""
-        joint, (rows, columns) = self._joined(features)
-        boxes = rows * columns
-        center = boxes // 2
-        around = np.arange(self._updates, self._updates + boxes - 1, boxes // KALMAN_NEGATIVES + 1)
-        chosen = np.concatenate([[center], (center + 1 + around % (boxes - 1)) % boxes])
-        samples = joint.reshape(-1, boxes)[:, chosen] * spatial[:, None]
-        samples[:, 0] *= TARGET_EMPHASIS
-        goals = samples * np.float32(1 - BACKGROUND_PULL)
-        goals[:, 0] = TARGET_EMPHASIS * spatial * self._classes[0, 0].ravel()
-        self._temporal.update(samples, goals.reshape(*self._likelihoods.shape, -1).sum(axis=0))
+        """A box should fuse to as much of the target's mean as it shows. The worst ones teach."""
+        joint, shape = self._joined(features)
+        labels = _labels(*shape)
+        samples, center = joint.reshape(len(spatial), -1), len(labels) // 2
+        target = (spatial * self._classes[0, 0].ravel()).reshape(len(joint), -1).sum(axis=0)
+        shown = (target @ self._temporal.coefficients * spatial) @ samples
+        errors = np.abs(shown / (target @ target + 1e-6) - labels)
+        errors[center] = np.inf
+        chosen = np.argpartition(-errors, KALMAN_SAMPLES)[: KALMAN_SAMPLES + 1]
+        emphasis = np.where(chosen == center, np.float32(TARGET_EMPHASIS), np.float32(1))
+        self._temporal.update(
+            samples[:, chosen] * np.outer(spatial, emphasis),
+            np.outer(target, labels[chosen] * emphasis),
+        )
 
     def _joined(self, features: dict[int, Floats]) -> tuple[Floats, tuple[int, int]]:
         """v_J, shape (cameras, features, boxes), with zeros for a camera that has no window."""

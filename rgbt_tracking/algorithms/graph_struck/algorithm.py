@@ -21,6 +21,11 @@ GRAPH_STEPS = 3
 PATCH_WEIGHT_RATE = 0.5
 
 
+def _sharpened(weights: Floats) -> Floats:
+    """The sigmoid at three times its slope. Else the weights span 0.35 to 0.65, and do nothing."""
+    return weights**3 / (weights**3 + (1 - weights) ** 3)
+
+
 class GraphStruck:
     """Scores equation 4's descriptor: patch histograms, weighed by patch and by camera."""
 
@@ -85,4 +90,6 @@ class GraphStruck:
             self.camera_priors[camera] = weight
         if self._settings.patch_weights:
             rate = 1 if first else PATCH_WEIGHT_RATE
-            self.patch_weights = (1 - rate) * self.patch_weights + rate * graph.patch_weights
+            self.patch_weights = (1 - rate) * self.patch_weights + rate * _sharpened(
+                graph.patch_weights
+            )
