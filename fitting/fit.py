@@ -1,8 +1,9 @@
 """Fits the cues' weights on labelled footage.
 
-Usage: python fitting/fit.py FOOTAGE FOLDER
+Usage: python fitting/fit.py FOOTAGE FOLDER [--siamese MODEL]
 
-FOLDER gets all.json, from every video, and half_0.json and half_1.json for check.py. The tracker's
+FOLDER gets all.json, from every video, and half_0.json and half_1.json for check.py. With the
+Siamese network's folder, it also gets the same three for running with that network. The tracker's
 own decisions shape what it sees next, so each round plays with the weights of the round before.
 """
 
@@ -10,94 +11,80 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from footage import Job, held_out, play_all, videos_in
-from prior import PRIOR, signs
+from footage import Job, held_out, play_all, videos_in, weights_path
 from samples import Table
 from scipy.special import logit
-from training import chain_batches, cross_entropy, table_batches, train
+from training import train
 
 from rgbt_tracking import TrackerSettings
-from rgbt_tracking.tracking.association.cues import IDENTITY_CUES, MATCH_CUES
-from rgbt_tracking.tracking.association.weights import Weights
+from rgbt_tracking.tracking.association.weights import load_weights
 
-ROUNDS = "varied", "varied", "fixed", "varied", "varied", "fixed"
+FIRST_GUESS = load_weights(str(Path(__file__).with_name("first_guess.json")))
+ROUNDS = "varied", "fixed", "varied", "fixed"
+SIAMESE_ROUNDS = "varied", "fixed"
 TRIAL_WEIGHT = 3
+VARIED_WEIGHT = 0.5  # staged hazards are far commoner than real ones
 USUAL_LENGTH = 150  # frames; a longer episode has more of the same, and weighs less for each
-# Larger networks and weaker decay fit the videos that they have seen, and do worse on the others.
-MATCH_UNITS, MATCH_DECAY = 16, 3e-4
-IDENTITY_UNITS, IDENTITY_DECAY = 16, 3e-3
-STEPS = 700
 
 
-def fitted(results, calibrates):
-    links, chains = [], []
+def fitted(results, calibrated_on=()):
+    """A question that never came up keeps its first guess."""
+    tables = {}
     for result in results:
         weight = 1 if result.episode.kind == "run" else TRIAL_WEIGHT
-        weight = np.float32(weight / max(len(result.confidence) / USUAL_LENGTH, 1) ** 0.5)
-        if table := result.samples.links:
-            links.append(table.scaled(weight))
-        chains += [each._replace(table=each.table.scaled(weight)) for each in result.samples.chains]
-    return Weights(
-        train(
-            table_batches(links, cross_entropy, 32),
-            PRIOR.match.weights,
-            signs(MATCH_CUES),
-            MATCH_UNITS,
-            MATCH_DECAY,
-            STEPS,
-        ),
-        train(
-            chain_batches(chains, 16),
-            PRIOR.identity.weights,
-            signs(IDENTITY_CUES),
-            IDENTITY_UNITS,
-            IDENTITY_DECAY,
-            STEPS,
-        ),
-        calibration(results) if calibrates else PRIOR.calibration,
+        weight *= 1 if result.job.seed is None else VARIED_WEIGHT
+        weight /= max(len(result.confidence) / USUAL_LENGTH, 1) ** 0.5
+        for question, table in result.samples.items():
+            tables.setdefault(question, []).append(table.scaled(weight))
+    tables["calibration"] = [claims(each) for each in calibrated_on if each.episode.kind == "run"]
+    return FIRST_GUESS._replace(
+        **{name: train(name, Table.joined(each)) for name, each in tables.items() if each}
     )
 
 
-def calibration(results):
-    """From the claims in the plain runs, which were all played with the other half's weights."""
-    tables = []
-    for result in results:
-        if result.job.seed is None and result.episode.kind == "run":
-            known, on_target = result.on_target()
-            claims = known & result.outcome.tracking
-            log_odds = logit(result.confidence[claims].clip(0, 0.9999))[:, None]
-            columns = log_odds, on_target[claims], np.full(claims.sum(), 1 / known.sum())
-            tables.append(Table(*(each.astype(np.float32) for each in columns)))
-    return train(
-        table_batches(tables, cross_entropy, 1), PRIOR.calibration.weights, np.ones(1), 0, 0, STEPS
-    )
+def claims(result):
+    """Of a run that was played with the other half's weights, not yet calibrated."""
+    known, on_target = result.on_target()
+    claimed = known & result.outcome.tracking
+    log_odds = logit(result.confidence[claimed].clip(0, 0.9999))[:, None]
+    columns = log_odds, on_target[claimed], np.full(claimed.sum(), 1 / known.sum())
+    return Table(*(each.astype(np.float32) for each in columns))
 
 
-def save_halves(results, folder, calibrates=False):
-    for half in (0, 1):
-        own = [each for each in results if each.job.video.half == half]
-        (fitted(own, calibrates) if own else PRIOR).save(folder / f"half_{half}.json")
+def save(results, last_round, folder, settings):
+    for name, halves in (("half_0", {0}), ("half_1", {1}), ("all", {0, 1})):
+        own = [[r for r in each if r.job.video.half in halves] for each in (results, last_round)]
+        fitted(*own).save(weights_path(folder, settings, name))
 
 
-def fit(footage, folder):
-    videos, results = videos_in(footage), []
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, kind in enumerate(ROUNDS):
-        save_halves(results, folder)
-        seed = number if kind == "varied" else None
-        results += play_all(
-            Job(video, held_out(TrackerSettings(), folder, video), detects, seed, True)
+def fit(videos, folder, settings, rounds, results):
+    """Adds its rounds to the `results` of any earlier fit."""
+    for kind in rounds:
+        save(results, [], folder, settings)
+        seed = len(results) if kind == "varied" else None
+        played = play_all(
+            Job(video, held_out(settings, folder, video), detects, seed, True)
             for video in videos
-            for detects in {False, video.has_detections}
+            for detects in {False, video.has_detections and not settings.siamese.model}
         )
-        print(f"Round {number + 1} of {len(ROUNDS)}: {len(results)} episodes", flush=True)
-    save_halves(results, folder, calibrates=True)
-    fitted(results, calibrates=True).save(folder / "all.json")
+        results += played
+        print(f"{len(results)} episodes", flush=True)
+    save(results, played, folder, settings)
 
 
-if __name__ == "__main__":
+def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("footage", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--siamese", metavar="MODEL")
     args = parser.parse_args()
-    fit(args.footage, args.folder)
+    args.folder.mkdir(parents=True, exist_ok=True)
+    videos, results = videos_in(args.footage), []
+    fit(videos, args.folder, TrackerSettings(), ROUNDS, results)
+    if args.siamese:
+        settings = TrackerSettings().updated({"siamese.model": args.siamese})
+        fit(videos, args.folder, settings, SIAMESE_ROUNDS, results)
+
+
+if __name__ == "__main__":
+    main()

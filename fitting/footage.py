@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from samples import Samples, play
+from samples import play
 from variations import variations
 
 from rgbt_tracking import TrackerSettings
@@ -52,7 +52,7 @@ class Result(NamedTuple):
     episode: Episode
     outcome: Outcome
     confidence: np.ndarray
-    samples: Samples
+    samples: dict  # a table for each question
 
     def on_target(self):
         """For each frame: whether it is labelled, and whether the box is on the target."""
@@ -74,7 +74,12 @@ def videos_in(footage):
 
 def held_out(settings, folder, video):
     """With the weights that were fitted on the other half."""
-    return settings.updated({"tracking.weights": str(folder / f"half_{1 - video.half}.json")})
+    path = weights_path(folder, settings, f"half_{1 - video.half}")
+    return settings.updated({"tracking.weights": str(path)})
+
+
+def weights_path(folder, settings, videos):
+    return folder / f"{videos}{'_siamese' if settings.siamese.model else ''}.json"
 
 
 def play_all(jobs):

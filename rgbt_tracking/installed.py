@@ -13,6 +13,8 @@ DDS_PROFILE = f"{'FASTRTPS' if _HAS_FAST_DDS_2 else 'FASTDDS'}_DEFAULT_PROFILES_
 LOSSY_PROFILE = "lossy_network.xml" if _HAS_FAST_DDS_2 else "lossy_network_fastdds3.xml"
 PIP_ONLY = {
     "av": "av>=15,<20",
+    "onnx": "onnx>=1.14,<2",
+    "onnxruntime": "onnxruntime>=1.15,<2",
     "pymavlink": "pymavlink>=2.4.50,<3",
     "rosbags": "rosbags>=0.11.7,<0.12",
 }

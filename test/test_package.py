@@ -48,7 +48,7 @@ def test_package_xml_names_every_import():
 
 def test_every_dependency_has_bounds_and_the_advice_has_the_same():
     lists = re.findall(
-        r"^(?:dependencies|mavlink) = (\[.*?\]$)", PYPROJECT, re.MULTILINE | re.DOTALL
+        r"^(?:dependencies|mavlink|siamese) = (\[.*?\]$)", PYPROJECT, re.MULTILINE | re.DOTALL
     )
     dependencies = [each for listing in lists for each in ast.literal_eval(listing)]
     assert all(re.search("==|>=.*,<", each) for each in dependencies)

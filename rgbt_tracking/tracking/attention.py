@@ -9,11 +9,13 @@ from rgbt_tracking.tracking.appearance.cameras import Cameras
 from rgbt_tracking.tracking.appearance.model import AppearanceModel
 from rgbt_tracking.tracking.appearance.peaks import RUNNER_UP, Peak, ScoreMap
 from rgbt_tracking.tracking.appearance.search import WideSearch
-from rgbt_tracking.tracking.association.belief import SAME_THING, STRONG, UNLIKELY, Belief
+from rgbt_tracking.tracking.association.belief import Belief
+from rgbt_tracking.tracking.association.decision import UNLIKELY
 from rgbt_tracking.tracking.association.motion import JUMP
-from rgbt_tracking.tracking.association.tracklet import RECENT, Tracklet
+from rgbt_tracking.tracking.association.tracklet import BROKEN, RECENT, SAME_THING, STRONG, Tracklet
 from rgbt_tracking.tracking.learning import Learner
 
+RESIZING = 0.03  # the growth at one look from which the size is measured more often
 CLEAR = 0.8  # the least similarity for which a local search will do
 
 
@@ -21,67 +23,125 @@ class Attention:
     def __init__(self, belief: Belief, learner: Learner, cameras: Cameras) -> None:
         self._belief, self._learner, self._cameras = belief, learner, cameras
         self._wide_search = WideSearch()
-        self._turn = self._second_looks = 0
+        self._turn = 0
+        self._due_elsewhere = 0.0  # the share of a look that has been saved up
+        self._is_wide_turn = False
         self._peaks: list[Peak] = []
         self._sought: list[int] = []
 
-    def follow_locally(self) -> bool:
-        """Move a target that is beyond doubt by a quick search close by, if that finds it."""
-        lead, cameras = self._belief.lead, self._cameras
-        motion = lead.motion
-        has_company = any(
-            each is not lead
-            and each.motion.unseen < RECENT
-            and each.sightings > 1
-            and each.peak.score > RUNNER_UP
-            and abs(each.motion.center - motion.center) < JUMP * motion.side
-            for each in self._belief.tracklets
-        )
-        is_due = self._learner.is_due or cameras.is_shifting or motion.unseen > RECENT
+    def search(self, was_tracking: bool, is_thorough: bool) -> tuple[list[Peak], list[int]]:
+        """This frame's peaks, and the tracklets that were sought.
+
+        Unless it must be thorough, a quick local search may move the lead in place of a look.
+        """
+        belief = self._belief
+        self._peaks, self._sought = [], []
+        self._turn += 1
+        is_slow = belief.period > RECENT / 4  # a slow camera leaves time for more
+        is_local = not is_thorough and self._follow_locally()
+        if not is_local and self._is_leads_turn(is_slow):
+            self._seek_lead()
+        is_found = is_local or self._has_found(STRONG)
+        if not belief.settings.loss_detection or (is_found and was_tracking and belief.is_sure):
+            self._wide_search.reset()
+        elif is_slow or (was_tracking and not is_found):
+            self._seek_challenger()
+            self._search_widely()
+        elif not (self._sought and self._learner.has_worked):
+            # A frame that has had a look at the lead has time for another only now and then.
+            self._due_elsewhere += (0.5 if self._sought else 1) / (1 + was_tracking)
+            if self._due_elsewhere >= 1:
+                self._due_elsewhere = 0.0
+                self._look_elsewhere()
+        return self._peaks, self._sought
+
+    def _follow_locally(self) -> bool:
+        """Move a lead that was clear at the last look by a quick search close by."""
+        belief, learner, cameras = self._belief, self._learner, self._cameras
+        lead, motion = belief.lead, belief.lead.motion
+        is_settled = belief.is_sure and abs(lead.growth) < RESIZING
         if (
-            is_due
-            or has_company
-            or (not self._belief.is_sure and self._learner.frames_left % 2 == 0)
+            learner.is_due
+            or cameras.is_shifting
+            or lead.number != learner.owner
+            or not lead.is_clear
+            or motion.unseen > 1.5 * belief.period
+            or lead.since_peak > 0.7 * RECENT
+            or (not is_settled and learner.frames_left % 2 == 0)
+            or self._has_company(lead)
         ):
             return False
-        center, similarity = self._learner.model.local_search(cameras, motion.box)
+        center, similarity = learner.model.local_search(cameras, motion.box)
         if similarity > CLEAR:
             motion.correct(center, cameras.staleness)
         return similarity > CLEAR
 
-    def search(self, was_tracking: bool) -> tuple[list[Peak], list[int]]:
-        """This frame's peaks, and the tracklets that were sought."""
-        belief, lead = self._belief, self._belief.lead
-        self._peaks, self._sought = [], []
-        self._turn += 1
-        is_slow = self._cameras.frame.elapsed > RECENT / 4  # a slow camera leaves time for more
-        is_early = lead.motion.unseen - self._cameras.frame.elapsed < 3 * RECENT
-        if (is_early or self._turn % 4 == 0) and (
-            self._in_view(lead) or lead.motion.unseen < RECENT
-        ):
-            self._seek(lead)
-        is_found = any(
-            each.candidate.peak and each.candidate.peak.weakest > STRONG for each in self._peaks[:1]
+    def _has_company(self, lead: Tracklet) -> bool:
+        return any(
+            each is not lead
+            and each.motion.unseen < RECENT
+            and each.sightings > 1
+            and each.peak.score > RUNNER_UP
+            and abs(each.motion.center - lead.motion.center) < JUMP * lead.motion.side
+            for each in self._belief.tracklets
         )
-        if not belief.settings.loss_detection or (is_found and was_tracking and belief.is_sure):
-            self._wide_search.reset()
-        elif is_slow or not self._sought or (was_tracking and not is_found):
-            self._seek_challenger()
-            self._search_widely()
-        elif is_found and (self._learner.is_due or self._learner.frames_left % 2):
-            pass
-        elif self._take_turns():
-            self._search_widely()
-        return self._peaks, self._sought
 
-    def _take_turns(self) -> bool:
-        """Whether the wide search has the second look, rather than a challenger."""
-        self._second_looks += 1
-        return bool(self._second_looks % 2) or not self._seek_challenger()
+    def _is_leads_turn(self, is_slow: bool) -> bool:
+        """One that is unlikely or long unseen leaves looks for elsewhere."""
+        lead = self._belief.lead
+        missed = lead.motion.unseen - self._belief.period
+        every = 4 if missed > BROKEN else 1 if is_slow or lead.log_odds > UNLIKELY else 2
+        return self._turn % every == 0 and (
+            self._cameras.in_view(lead.motion.center) or lead.motion.unseen < RECENT
+        )
 
-    def _in_view(self, tracklet: Tracklet) -> bool:
-        return self._cameras.frame.in_view(
-            self._cameras.viewpoint.to_picture(tracklet.motion.center)
+    def _seek_lead(self) -> None:
+        """If the camera's motion was misjudged, or it followed the target, that is elsewhere."""
+        lead = self._belief.lead
+        self._seek(lead)
+        jolt, box = lead.motion.jolt, lead.motion.box
+        if abs(jolt) > lead.motion.side / 2 and not self._has_found(CLEAR):
+            moved = box._replace(x=box.x + jolt.real, y=box.y + jolt.imag)
+            self._look(self._learner.model, moved, lead.motion.uncertainty, lead.number)
+
+    def place_for_opinion(self) -> Box:
+        """The lead while it is sure. Else the likely tracklets take turns with new peaks."""
+        belief = self._belief
+        if belief.is_sure and belief.lead.motion.unseen < RECENT:
+            return belief.lead.motion.box
+        likely = [
+            each
+            for each in belief.tracklets
+            if each.is_open and not each.is_bystander and self._cameras.in_view(each.motion.center)
+        ]
+        best = max(
+            likely,
+            key=lambda each: min(each.log_odds, 1) + min(each.since_opinion / RECENT, 3),
+            default=None,
+        )
+        if best and (best.since_opinion > RECENT or best.log_odds > UNLIKELY):
+            return best.motion.box
+        return self._peaks[-1].candidate.box if self._peaks else belief.expected.box
+
+    def _has_found(self, least: float) -> bool:
+        cues = (each.candidate.peak for each in self._peaks if each.candidate.sought >= 0)
+        return any(each and each.weakest > least for each in cues)
+
+    def _look_elsewhere(self) -> None:
+        """The wide search and the challengers take turns, but a promising newcomer goes first."""
+        self._is_wide_turn = not (
+            self._is_wide_turn or any(map(self._is_promising, self._belief.tracklets))
+        )
+        if self._is_wide_turn or not self._seek_challenger():
+            self._search_widely()
+
+    def _is_promising(self, each: Tracklet) -> bool:
+        return (
+            each is not self._belief.lead
+            and each.motion.age < RECENT
+            and each.since_peak < RECENT / 2
+            and each.peak.similarity > (CLEAR + STRONG) / 2
+            and not each.is_bystander
         )
 
     def _seek_challenger(self) -> bool:
@@ -92,13 +152,18 @@ class Attention:
             if each is not self._belief.lead
             and each.is_open
             and (each.log_odds > UNLIKELY - 0.5 or each is self._belief.holder)
-            and self._in_view(each)
+            and self._cameras.in_view(each.motion.center)
             and not self._is_covered(each.motion.box)
         ]
         if challengers:
             self._seek(
                 max(
-                    challengers, key=lambda each: each.log_odds + min(each.since_peak / RECENT, 1.5)
+                    challengers,
+                    key=lambda each: (
+                        each.log_odds
+                        + min(each.since_peak / RECENT, 1.5)
+                        + 2 * self._is_promising(each)
+                    ),
                 )
             )
         return bool(challengers)
@@ -141,9 +206,7 @@ class Attention:
     ) -> list[Peak]:
         if not model.aim(self._cameras, box):
             return []
-        scores = ScoreMap(
-            model, self._learner.reference, self._cameras, self._learner.background, box
-        )
+        scores = ScoreMap(model, self._cameras, self._learner.background, box)
         return scores.peaks(uncertainty if self._belief.settings.velocity else math.inf, sought)
 
     def _is_covered(self, box: Box) -> bool:

@@ -11,9 +11,10 @@ from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.appearance.cameras import Cameras
 from rgbt_tracking.tracking.appearance.modality import ModalityModel
 from rgbt_tracking.tracking.appearance.signature import cut_signatures
-from rgbt_tracking.tracking.association.belief import MOST_TRACKLETS, SAME_THING
+from rgbt_tracking.tracking.association.belief import MOST_TRACKLETS
 from rgbt_tracking.tracking.association.candidate import Candidate
 from rgbt_tracking.tracking.association.motion import Motion
+from rgbt_tracking.tracking.association.tracklet import SAME_THING
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 
 LATEST = 1.0  # seconds; older boxes say too little about where things are now

@@ -13,14 +13,15 @@ from rgbt_tracking.tracking.appearance.cameras import Cameras
 from rgbt_tracking.tracking.appearance.model import AppearanceModel
 from rgbt_tracking.tracking.appearance.peaks import Peak
 from rgbt_tracking.tracking.appearance.signature import cut_signatures
-from rgbt_tracking.tracking.association.belief import CONFIRMING_FRAMES, UNLIKELY, Belief
+from rgbt_tracking.tracking.association.belief import Belief
+from rgbt_tracking.tracking.association.decision import CONFIRMING_FRAMES, UNLIKELY
 from rgbt_tracking.tracking.association.gallery import SURROUNDINGS
 from rgbt_tracking.tracking.association.motion import Motion
 from rgbt_tracking.tracking.association.tracklet import BROKEN, RECENT
-from rgbt_tracking.tracking.region import Region
+from rgbt_tracking.tracking.region import Region, resized
 
 FIRST_UPDATES = 4  # come one frame apart
-EDGE_GAIN = 0.22
+EDGE_PULL = 0.22
 FIRST_LOOSENESS = 0.5  # the share of the first box's slack that is kept, as what the user meant
 ASPECT_PULL = 0.03  # toward the first box's shape, at each update
 
@@ -41,6 +42,7 @@ class Learner:
         self._cameras, self._first = cameras, box
         self._begin(box)
         self._updates, self.frames_left = 1, 0
+        self.has_worked = False  # this frame has already spent time on learning
         self.owner = 0  # the tracklet that the model adapts to
         self._trusted_for = 0.0  # seconds since the last copy
         self._since_update = 0.0
@@ -53,6 +55,9 @@ class Learner:
 
     def advance(self, motion: Motion, is_tracking: bool, strayed: Camera | None) -> None:
         frame = self._cameras.frame
+        self.has_worked = self.model.finish_update()
+        if self.frames_left <= 1 or not self.has_worked:
+            self.has_worked |= self._age_copies()
         self.model.advance(frame, is_tracking, strayed)
         for each in {self.reference, self._next_reference}:
             each.advance(frame, is_tracking, strayed)
@@ -79,10 +84,11 @@ class Learner:
                     self.model.modalities[camera].reliability.record(peak.readings[camera])
             # While a detector sees the target, the models learn from its boxes.
             is_detected = lead.since_detection < RECENT
-            if (self.frames_left <= 1 and not lead.since_detection) or (
-                self.is_due and not is_detected
-            ):
+            is_soon = self.frames_left <= (cameras.settings.lesson_interval + 1) // 2
+            if (is_soon and not lead.since_detection) or (self.is_due and not is_detected):
                 self._update(belief, is_detected)
+        elif belief.is_tracking and self.is_due and not lead.since_opinion:
+            self._update(belief, True)
         if belief.is_sure and lead.is_seen:
             self.background.remember(cameras, lead.motion.box)
 
@@ -101,7 +107,8 @@ class Learner:
 
     def _begin(self, box: Box) -> None:
         self.model.aim(self._cameras, box)
-        self._first_offsets = self.model.learn(self._cameras, box, is_sure=True)
+        self._first_offsets = self.model.learn(self._cameras, box)
+        self.model.finish_update()
         self.model.aim(self._cameras, box)
         self.background.remember(self._cameras, box)
         self.reference = self._next_reference = copy.deepcopy(self.model)
@@ -113,23 +120,28 @@ class Learner:
         if not is_detected:
             motion.shift(Region.around(motion.box, 0).offset(self._off_center))
         known = len(self.model.modalities)
-        offsets = self.model.learn(self._cameras, motion.box, belief.is_sure)
+        offsets = self.model.learn(self._cameras, motion.box)
         self._off_center = 0j
         if settings.likelihood and not is_detected:
             self._fit_edges(
-                motion, *(EDGE_GAIN * (offsets - FIRST_LOOSENESS * self._first_offsets)).tolist()
+                motion, *(EDGE_PULL * (offsets - FIRST_LOOSENESS * self._first_offsets)).tolist()
             )
         # In doubt the copies age slowly, so that a target that has really changed is accepted.
         pace = 1.0 if belief.is_sure else belief.is_confirmed / 4
         self._trusted_for += pace * min(self._since_update, BROKEN)
         self._since_update = 0.0
         if len(self.model.modalities) > known:
+            self.model.finish_update()
             self.reference = self._next_reference = copy.deepcopy(self.model)
-        elif self._trusted_for > BROKEN:
-            self.reference, self._next_reference = self._next_reference, copy.deepcopy(self.model)
-            self._trusted_for = 0.0
-        elif belief.is_sure and self._updates % 2:
+        elif belief.is_sure:
             self.study_surroundings(belief, 1)
+
+    def _age_copies(self) -> bool:
+        if self._trusted_for <= BROKEN:
+            return False
+        self.reference, self._next_reference = self._next_reference, copy.deepcopy(self.model)
+        self._trusted_for = 0.0
+        return True
 
     def _fit_edges(
         self, motion: Motion, left: float, right: float, top: float, bottom: float
@@ -139,7 +151,5 @@ class Learner:
         mode = self._cameras.settings.size
         drift = math.log(motion.width / motion.height * self._first.height / self._first.width)
         wider, taller = left + right, 0.7 * (top + bottom)
-        scale = (wider + taller) / 2 * (mode != "fixed")
-        aspect = ((wider - taller) / 2 - ASPECT_PULL * drift) * (mode == "free")
-        motion.width *= math.exp(scale + aspect)
-        motion.height *= math.exp(scale - aspect)
+        scale, aspect = (wider + taller) / 2, (wider - taller) / 2 - ASPECT_PULL * drift
+        motion.width, motion.height = resized(motion.width, motion.height, scale, aspect, mode)

@@ -11,9 +11,9 @@ import numpy as np
 
 from rgbt_tracking.algorithms.compressive_kalman.published import PublishedCompressiveKalman
 from rgbt_tracking.algorithms.graph_struck.published import PublishedGraphStruck
-from rgbt_tracking.algorithms.interface import PublishedAlgorithm, Window, Windows
+from rgbt_tracking.algorithms.interface import Floats, PublishedAlgorithm, Window, Windows
 from rgbt_tracking.box import Box
-from rgbt_tracking.rig.pair import Camera, Image, Pair
+from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE
 from rgbt_tracking.tracking.scene.context import FrameContext
@@ -28,16 +28,26 @@ CHANNELS = (3, 1)  # indexed by `Camera`
 class PublishedTarget:
     """The state only reports the algorithm's confidence: it never changes a box."""
 
+    health = None, None  # the papers pass no judgement on a camera
+
     def __init__(
-        self, track_id: int, settings: TrackerSettings, pair: Pair, frame: FrameContext, box: Box
+        self, track_id: int, settings: TrackerSettings, frame: FrameContext, box: Box
     ) -> None:
         self._settings = settings.tracking
         self.algorithm = _new_algorithm(settings, box)
         self.track = Track(track_id, frame.stamp, State.TRACKING, box, 1.0, 0.5, 0.5, (0.0, 0.0))
-        self.taught_by: set[Camera] = set()
+        self._taught_by: set[Camera] = set()
         self._doubted_for = 0.0  # seconds
-        if images := _images(pair, frame, box):
+        if images := _images(frame, box):
             self._learn(frame, images, box)
+
+    @property
+    def is_shown(self) -> bool:
+        return bool(self._taught_by)
+
+    @property
+    def patch_weights(self) -> Floats | None:
+        return self.algorithm.patch_weights
 
     def configure(self, settings: TrackingSettings) -> None:
         self._settings = settings
@@ -46,11 +56,10 @@ class PublishedTarget:
         """Carry on in other pixels, because the image that tracks live in has changed."""
         self.track = replace(self.track, box=mapped(self.track.box, to_new))
 
-    def update(self, pair: Pair, frame: FrameContext) -> None:
-        """The pixels are the pair's own, as the frame's have been through our palette repair."""
+    def update(self, frame: FrameContext, others: Sequence[Track] = ()) -> None:
         box, algorithm = self.track.box, self.algorithm
-        images = _images(pair, frame, box)
-        if self.taught_by.isdisjoint(images):
+        images = _images(frame, box)
+        if self._taught_by.isdisjoint(images):
             self._report(frame, box, 0.0, (0.5, 0.5))
             return
         across, down = algorithm.search(self._windows(frame, images, box))
@@ -77,7 +86,7 @@ class PublishedTarget:
 
     def _learn(self, frame: FrameContext, images: dict[Camera, Image], box: Box) -> None:
         self.algorithm.learn(self._windows(frame, images, box))
-        self.taught_by.update(images)
+        self._taught_by.update(images)
         weights = self.algorithm.camera_weights * [camera in images for camera in Camera]
         self._report(frame, box, self.algorithm.confidence, (weights / weights.sum()).tolist())
 
@@ -124,10 +133,10 @@ def _new_algorithm(settings: TrackerSettings, box: Box) -> PublishedAlgorithm:
     return PublishedCompressiveKalman(box, len(Camera), settings.compressive_kalman, weighs)
 
 
-def _images(pair: Pair, frame: FrameContext, box: Box) -> dict[Camera, Image]:
+def _images(frame: FrameContext, box: Box) -> dict[Camera, Image]:
     """The 8-bit pictures that the papers assume, from the cameras that show the box's centre."""
     images = {}
-    for camera, pixels in zip(Camera, pair.images):
+    for camera, pixels in zip(Camera, frame.images):
         if pixels is not None and frame.shows(camera, complex(*box.center)):
             image = pixels if pixels.dtype == np.uint8 else readable(pixels)
             if (image.ndim == 3) != (CHANNELS[camera] == 3):

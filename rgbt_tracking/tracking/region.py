@@ -49,3 +49,11 @@ def crop(cells: Image, row: int, column: int, margin: int) -> Image:
         cells = padded.reshape(*padded.shape[:2], *cells.shape[2:])
         row, column = row + margin, column + margin
     return cells[row - margin : row + BOX + margin, column - margin : column + BOX + margin]
+
+
+def resized(
+    width: float, height: float, scale: float, aspect: float, mode: str
+) -> tuple[float, float]:
+    """By changes in logarithms, as far as the `tracking.size` mode allows."""
+    scale, aspect = scale * (mode != "fixed"), aspect * (mode == "free")
+    return width * math.exp(scale + aspect), height * math.exp(scale - aspect)

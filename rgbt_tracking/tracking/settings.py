@@ -6,6 +6,7 @@ from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalm
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
 from rgbt_tracking.rig.registration import RegistrationSettings
 from rgbt_tracking.settings import Settings, setting
+from rgbt_tracking.tracking.siamese.settings import SiameseSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class TrackingSettings(Settings):
     weights: str = setting(
         "", "A file of the cues' weights, fitted on your own footage. Empty is the shipped one."
     )
-    lesson_interval: int = setting(4, "Frames between model updates.", low=1, high=100)
+    lesson_interval: int = setting(6, "Frames between model updates.", low=1, high=100)
     coast_time: float = setting(
         1.0,
         "How long a target coasts, unseen or doubted, before it is lost.",
@@ -56,4 +57,5 @@ class TrackerSettings(Settings):
     registration: RegistrationSettings = field(default_factory=RegistrationSettings)
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     graph_struck: GraphStruckSettings = field(default_factory=GraphStruckSettings)
+    siamese: SiameseSettings = field(default_factory=SiameseSettings)
     compressive_kalman: CompressiveKalmanSettings = field(default_factory=CompressiveKalmanSettings)

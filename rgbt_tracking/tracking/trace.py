@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rgbt_tracking.tracking.association.belief import Belief
-from rgbt_tracking.tracking.association.cues import IDENTITY_CUES, LinkCues
+from rgbt_tracking.tracking.association.cues import LinkCues
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 from rgbt_tracking.tracking.track import Track
 
@@ -21,7 +21,7 @@ def trace_of(track: Track, belief: Belief, viewpoint: Viewpoint) -> dict[str, An
         "holder": belief.holder.number,
         "candidates": [
             {
-                "source": "peak" if candidate.peak else "detection",
+                "source": candidate.source,
                 "box": _rounded(viewpoint.box_to_picture(candidate.box)),
                 "cues": _named(candidate.peak._fields, candidate.peak)
                 if candidate.peak
@@ -44,7 +44,7 @@ def trace_of(track: Track, belief: Belief, viewpoint: Viewpoint) -> dict[str, An
                 "number": verdict.tracklet.number,
                 "box": _rounded(viewpoint.box_to_picture(verdict.box)),
                 "probability": round(verdict.tracklet.probability, 3),
-                "cues": _named(IDENTITY_CUES, verdict.cues),
+                "cues": _named(verdict.cues._fields, verdict.cues),
             }
             for verdict in belief.verdicts
         ],

@@ -7,9 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from rgbt_tracking.algorithms.compressive_kalman.algorithm import CompressiveKalman
-from rgbt_tracking.algorithms.graph_struck.algorithm import GraphStruck
-from rgbt_tracking.algorithms.interface import Algorithm, Floats
+from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
@@ -20,8 +18,8 @@ from rgbt_tracking.tracking.published import PublishedTarget
 from rgbt_tracking.tracking.scene.context import FrameContext, SceneWatch
 from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 from rgbt_tracking.tracking.settings import TrackerSettings
+from rgbt_tracking.tracking.siamese.network import load_network
 from rgbt_tracking.tracking.target import Target
-from rgbt_tracking.tracking.trace import trace_of
 from rgbt_tracking.tracking.track import Health, State, Track
 
 MOST_TARGETS = 32
@@ -42,7 +40,7 @@ class MultiTracker:
         self.registration = Registration(self.settings.registration)
         self.health = (Health.ABSENT, Health.ABSENT)
         self.is_repeat = False  # the last pair only repeated the pictures before it
-        load_weights(self.settings.tracking.weights)
+        _load_files(self.settings)
         self._scene = SceneWatch(self.registration, self.settings.tracking)
         self._targets: dict[int, Target | PublishedTarget] = {}
         self._last_id = 0
@@ -54,7 +52,7 @@ class MultiTracker:
     def configure(self, settings: TrackerSettings) -> None:
         """Change the settings. Running targets keep their algorithm, and all that they learned."""
         load_weights.cache_clear()  # the file may have been fitted again
-        load_weights(settings.tracking.weights)
+        _load_files(settings)
         self.settings = settings
         self.registration.configure(settings.registration)
         self._scene.settings = settings.tracking
@@ -84,16 +82,14 @@ class MultiTracker:
         frame = scene.observe(pair)
         target: Target | PublishedTarget
         if settings.published:
-            target = PublishedTarget(track_id, self.settings, pair, frame, box)
-            is_shown = bool(target.taught_by)
+            target = PublishedTarget(track_id, self.settings, frame, box)
         else:
-            target = Target(track_id, self._new_algorithm(), settings, frame, box, anchor)
-            is_shown = bool(target.learner.model.modalities)
-        if not is_shown:
+            target = Target(track_id, self.settings, frame, box, anchor)
+        if not target.is_shown:
             raise InputError("no camera shows that box: it lies outside the thermal image")
         for next_pair in map(self._admitted, later):
             frame = scene.observe(next_pair)
-            _update(target, next_pair, frame, [])
+            target.update(frame)
         self._targets[track_id] = target
         self._last_id = max(self._last_id, track_id)
         if len(self._targets) == 1:
@@ -110,7 +106,7 @@ class MultiTracker:
         self.is_repeat = frame.is_repeat
         in_sight = [track for track in self.tracks if track.state is State.TRACKING]
         for track_id, target in self._targets.items():
-            _update(target, pair, frame, [track for track in in_sight if track.id != track_id])
+            target.update(frame, [track for track in in_sight if track.id != track_id])
         self._note_health(frame)
         return self.tracks
 
@@ -120,27 +116,16 @@ class MultiTracker:
 
     def patch_weights(self, track_id: int) -> Floats | None:
         """How much each part of the box belongs to the target, from 0 to 1; graph-Struck only."""
-        target = self._target(track_id)
-        if isinstance(target, PublishedTarget):
-            return target.algorithm.patch_weights
-        return target.learner.model.algorithm.patch_weights
+        return self._target(track_id).patch_weights
 
     def trace(self, track_id: int) -> dict[str, Any]:
         """How the last frame was decided for this target, in types that JSON holds."""
-        target = self._target(track_id)
-        if isinstance(target, PublishedTarget):
-            return target.trace()
-        return trace_of(target.track, target.belief, target.cameras.viewpoint)
+        return self._target(track_id).trace()
 
     def _target(self, track_id: int) -> Target | PublishedTarget:
         if track_id not in self._targets:
             raise InputError(f"no target has the id {track_id}")
         return self._targets[track_id]
-
-    def _new_algorithm(self) -> Algorithm:
-        if self.settings.algorithm == "graph_struck":
-            return GraphStruck(len(Camera), self.settings.graph_struck)
-        return CompressiveKalman(len(Camera), self.settings.compressive_kalman)
 
     def _admitted(self, pair: Pair) -> Pair:
         """Check a pair. If it changes the pixels that tracks live in, carry the targets over."""
@@ -181,9 +166,8 @@ class MultiTracker:
         health = list(frame.health)
         if frame.misaligned and health[Camera.THERMAL] is Health.OK:
             health[Camera.THERMAL] = Health.MISALIGNED
-        judges = [target for target in self._targets.values() if isinstance(target, Target)]
         for camera in Camera:
-            verdicts = {target.cameras.health[camera] for target in judges}
+            verdicts = {target.health[camera] for target in self._targets.values()}
             if Health.MISALIGNED in verdicts:
                 health[camera] = Health.MISALIGNED
             elif Health.OK in verdicts and health[camera] is not Health.MISALIGNED:
@@ -191,13 +175,15 @@ class MultiTracker:
         self.health = health[Camera.COLOR], health[Camera.THERMAL]
 
 
-def _update(
-    target: Target | PublishedTarget, pair: Pair, frame: FrameContext, others: list[Track]
-) -> None:
-    if isinstance(target, PublishedTarget):
-        target.update(pair, frame)
-    else:
-        target.update(frame, others)
+def _load_files(settings: TrackerSettings) -> None:
+    """Now, so that a bad one is refused at start-up and not when a target starts."""
+    tracking = settings.tracking
+    if settings.siamese.model and (tracking.published or not tracking.loss_detection):
+        raise InputError(
+            "siamese.model has no effect with tracking.published on or tracking.loss_detection off"
+        )
+    load_weights(tracking.weights)
+    load_network(settings.siamese.model)
 
 
 class Tracker:

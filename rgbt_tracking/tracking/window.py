@@ -13,7 +13,7 @@ from rgbt_tracking.tracking.region import Region
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 
 Affine = tuple[float, float, float, float, float, float]
-ALIASING_STEP = 1.5  # image pixels for each window pixel
+ALIASING_STEP = 3.0  # image pixels for each window pixel
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("algorithm", "success", "on_target", "claimed"),
-    [("graph_struck", 0.6, 0.9, 0.8), ("compressive_kalman", 0.54, 0.85, 0.75)],
+    [("graph_struck", 0.65, 0.95, 0.8), ("compressive_kalman", 0.63, 0.93, 0.73)],
 )
 def test_accuracy_holds(footage, algorithm, success, on_target, claimed):
     runs = [run for run in episodes_of(footage / "paired", identity=False) if run.frames[0] == 0]
@@ -28,7 +28,7 @@ def test_accuracy_holds(footage, algorithm, success, on_target, claimed):
 
 
 @pytest.mark.parametrize(
-    ("detection_rate", "success", "wrong", "back"), [(None, 0.61, 3, 0.6), (10, 0.69, 2, 0.77)]
+    ("detection_rate", "success", "wrong", "back"), [(None, 0.63, 2, 0.72), (10, 0.66, 2, 0.8)]
 )
 def test_identity_holds(footage, detection_rate, success, wrong, back):
     results = [

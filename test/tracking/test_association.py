@@ -7,16 +7,17 @@ from hypothesis import strategies as st
 
 from rgbt_tracking import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.tracking.association.belief import CONFIRMING_FRAMES, MOST_TRACKLETS, Belief
+from rgbt_tracking.tracking.association.belief import MOST_TRACKLETS, Belief
 from rgbt_tracking.tracking.association.candidate import Candidate, Evidence, PeakCues
+from rgbt_tracking.tracking.association.decision import CONFIRMING_FRAMES
 from rgbt_tracking.tracking.association.motion import Motion
 from rgbt_tracking.tracking.association.weights import load_weights
 from rgbt_tracking.tracking.settings import TrackingSettings
 
 STEP = 0.1
 SHARES = np.array([1, 0], np.float32)
-CLEAR = PeakCues(1, 0.8, 0.4, 1, 0.7, 0.8, 1, 1, 1, 0.2, 1, 0.85)
-FAINT = CLEAR._replace(score=0.2, template=0.2, weakest=0.2, recognition=0.2)
+CLEAR = PeakCues(score=1, margin=0.4, template=1, first_template=0.7, likelihood=1, weakest=1)
+FAINT = CLEAR._replace(score=0.2, template=0.2, weakest=0.2)
 
 
 def look(number):
@@ -42,7 +43,7 @@ def step(belief, *peaks, detections=None, elapsed=STEP):
 
 def walking(*neighbours):
     """A belief in a target that has walked to x = 100, past these."""
-    belief = Belief(peak(40), TrackingSettings())
+    belief = Belief(peak(40), TrackingSettings(), load_weights(""))
     for x in range(44, 101, 4):
         assert step(belief, peak(x), *neighbours)
     return belief
@@ -81,7 +82,7 @@ def test_a_double_that_was_seen_beside_the_target_never_becomes_it():
 
 @pytest.mark.parametrize("looks", [0, 1])
 def test_detected_people_who_cross_keep_their_tracklets(looks):
-    belief = Belief(peak(0), TrackingSettings())
+    belief = Belief(peak(0), TrackingSettings(), load_weights(""))
     for x in range(6, 200, 6):
         step(belief, peak(x), detections=[detection(200 - x, looks), detection(x)])
     assert belief.is_tracking and belief.lead.number == 0
@@ -105,7 +106,7 @@ candidates = st.lists(st.tuples(st.floats(-300, 300), st.integers(0, 8)), max_si
 
 @given(st.lists(st.tuples(st.floats(0.001, 5), candidates, candidates), max_size=8))
 def test_any_evidence_leaves_a_bounded_belief_and_no_candidate_is_taken_twice(frames):
-    belief = Belief(peak(0), TrackingSettings())
+    belief = Belief(peak(0), TrackingSettings(), load_weights(""))
     for elapsed, peaks, found in frames:
         detections = [detection(*each) for each in found]
         step(belief, *(peak(*each) for each in peaks[:4]), detections=detections, elapsed=elapsed)
@@ -120,9 +121,12 @@ def test_any_evidence_leaves_a_bounded_belief_and_no_candidate_is_taken_twice(fr
 def test_weights_are_saved_whole_and_a_bad_file_is_named(tmp_path):
     shipped, path = load_weights(""), tmp_path / "weights.json"
     shipped.save(path)
-    for saved, original in zip(load_weights(str(path)), shipped):
-        assert all(map(np.array_equal, saved, original))
-    for name, text in (("empty.json", "{}"), ("cut.json", path.read_text()[:500])):
+    assert load_weights(str(path)) == shipped
+    for name, text in {
+        "empty.json": "{}",
+        "cut.json": path.read_text()[:500],
+        "typo.json": path.read_text().replace("surprise", "suprise"),
+    }.items():
         (tmp_path / name).write_text(text)
         with pytest.raises(InputError, match=name):
             load_weights(str(tmp_path / name))

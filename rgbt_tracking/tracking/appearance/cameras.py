@@ -20,7 +20,7 @@ from rgbt_tracking.tracking.track import Health
 from rgbt_tracking.tracking.window import cut
 
 SHOWS = 0.7  # the similarity by which a camera proves that it shows the target
-PARALLAX_GAIN = 0.3
+PARALLAX_GAIN = 0.45
 MOST_PARALLAX = 1.5  # boxes; a camera that strays further is following something else
 SECOND_CHANCE = 10.0  # seconds after which a camera that strayed learns the target anew
 IN_STEP = STALE_TIME / 1.5  # with older images, an error in the velocity would pass for parallax
@@ -43,6 +43,7 @@ class Cameras:
         self.weights = [1 / len(Camera)] * len(Camera)
         self.consulted: list[Camera] = []
         self.is_shifting = False  # whether the parallax is changing quickly
+        self._clarities = [0.0] * len(Camera)
         self._parallax = 0j  # where the other camera shows the target, in boxes
         self._strayed_for = 0.0  # seconds
         self._harmless: set[tuple[Camera, Health]] = set()  # faults in which the target showed
@@ -68,8 +69,11 @@ class Cameras:
 
     @property
     def signature_shares(self) -> Floats:
-        """A camera that places the target poorly may still tell it from others."""
-        shares = [weight and weight + 0.5 for weight in self.weights]
+        """By clarity, not by weight: a camera that disowns a stranger must not lose its say."""
+        total = sum(self._clarities) + 1e-9
+        shares = [
+            weight and own / total + 0.5 for weight, own in zip(self.weights, self._clarities)
+        ]
         return np.array([share / sum(shares) for share in shares], np.float32)
 
     def advance(self, frame: FrameContext, velocity: complex, is_moving: bool) -> Camera | None:
@@ -97,10 +101,11 @@ class Cameras:
                     self.health[camera] = Health.OK
         # A blank-looking camera is still consulted: a small target can be all that it shows.
         self.consulted = [c for c in modalities if self.health[c] not in _UNUSABLE]
-        trusts = [0.0] * len(_CAMERAS)
+        trusts, self._clarities = [0.0] * len(_CAMERAS), [0.0] * len(_CAMERAS)
         for camera in [c for c in self.consulted if self.health[c] is Health.OK] or self.consulted:
             modality, mode = modalities[camera], self.settings.camera_weights
             trusts[camera] = 1.0 if mode == "equal" else priors[camera]
+            self._clarities[camera] = modality.clarity
             if mode == "measured":
                 trusts[camera] *= modality.clarity * modality.reliability.trust(frame.ages[camera])
         total = sum(trusts)
@@ -145,6 +150,10 @@ class Cameras:
         if camera is Camera.COLOR or not self.frame.registration.color_size:
             return viewpoint
         return viewpoint.through(on_points(self.frame.registration.to_thermal), region.center)
+
+    def in_view(self, point: complex) -> bool:
+        """Whether either camera shows this point of the stabilised coordinates."""
+        return self.frame.in_view(self.viewpoint.to_picture(point))
 
     def cut(self, camera: Camera, region: Region, detail: float) -> Image:
         return cut(self._images[camera], self.viewpoint_of(camera, region), region, detail)

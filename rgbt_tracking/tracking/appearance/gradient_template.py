@@ -16,8 +16,6 @@ GROWTHS = np.linspace(-0.12, 0.12, 9)  # logarithms
 FIRST_SHARE = 0.12  # of the template, against drift
 SHARPNESS = 80.0  # how much likelier a hypothesis is for each unit of correlation, as a logarithm
 USUAL_GROWTH = 0.05
-STORED_LOOKS = 12
-NEW_LOOK = 0.7  # correlation
 
 
 class Match(NamedTuple):
@@ -25,7 +23,6 @@ class Match(NamedTuple):
 
     fits: Floats  # (hypotheses, 2): for each shift and growth along x, and along y
     first: float  # of the first frame's template
-    stored: float  # of the closest stored one
 
 
 def _resamplers() -> Floats:
@@ -73,18 +70,12 @@ def _unit(features: Floats) -> Floats:
 class GradientTemplate:
     def __init__(self, crop: Window) -> None:
         self._first = self._recent = _unit(_STILL @ _gradients(crop) @ _STILL.T)
-        self._stored = np.tile(self._first.ravel(), (1 + STORED_LOOKS, 1))
-        self._count = 0
         self._blend()
 
-    def learn(self, crop: Window, is_sure: bool) -> None:
-        """A look that is surely the target's is stored, if it is a new one."""
+    def learn(self, crop: Window) -> None:
         seen = _unit(_STILL @ _gradients(crop) @ _STILL.T)
         self._recent = self._recent + SLOW_RATE * (seen - self._recent)
         self._blend()
-        if is_sure and (self._stored @ seen.ravel()).max() < NEW_LOOK:
-            self._stored[1 + self._count % STORED_LOOKS] = seen.ravel()
-            self._count += 1
 
     def _blend(self) -> None:
         template = _unit((1 - FIRST_SHARE) * self._recent + FIRST_SHARE * self._first)
@@ -97,8 +88,7 @@ class GradientTemplate:
         cross = (self._columns @ lines).reshape(2, -1)
         energy = (lines.swapaxes(1, 2) @ lines).reshape(2, -1)
         fits = _CROSS @ cross.T / np.sqrt(_ENERGY @ energy.T + 1)
-        first, *later = (self._stored @ _unit(lines[0] @ _STILL.T).ravel()).tolist()
-        return Match(fits, first, max(first, *later))
+        return Match(fits, float(np.vdot(self._first, _unit(lines[0] @ _STILL.T))))
 
 
 def best_fit(matches: Floats) -> tuple[complex, tuple[float, float]]:

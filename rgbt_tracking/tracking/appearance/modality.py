@@ -29,7 +29,7 @@ class ModalityModel:
         self.thumbnail = _thumbnail(near)
         self.clarity = 0.0  # how well the target's shape and levels show, from 0 to 1
 
-    def learn(self, pixels: Image, region: Region, is_sure: bool) -> tuple[Window, Floats]:
+    def learn(self, pixels: Image, region: Region) -> tuple[Window, Floats]:
         """Learn from a window that has the target in its centre.
 
         Returns it in 8 bits, and the likelihood of the cells in and around the box.
@@ -37,7 +37,7 @@ class ModalityModel:
         self.normalizer.adapt(self._surroundings(pixels, region))
         window = self.normalizer.apply(pixels)
         near, wide = self._crops(window, region)
-        self.template.learn(near, is_sure)
+        self.template.learn(near)
         self.likelihood.learn(wide)
         self.thumbnail += QUICK_RATE * (_thumbnail(near) - self.thumbnail)
         rough = _roughness(near)

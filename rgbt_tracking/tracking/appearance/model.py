@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window
+from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window, Windows
 from rgbt_tracking.box import Box
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.peaks import highest, refined
@@ -20,6 +20,7 @@ class AppearanceModel:
     def __init__(self, algorithm: Algorithm) -> None:
         self.algorithm = algorithm
         self.modalities: dict[Camera, ModalityModel] = {}
+        self._pending: tuple[Windows, list[float]] | None = None
         self._proven: set[Camera] = set()  # the cameras that worked when they last taught
 
     def advance(self, frame: FrameContext, is_learning: bool, strayed: Camera | None) -> None:
@@ -38,7 +39,7 @@ class AppearanceModel:
         cameras.aim(box, self.modalities, self.algorithm.camera_priors)
         return bool(cameras.consulted)
 
-    def learn(self, cameras: Cameras, box: Box, is_sure: bool) -> Floats:
+    def learn(self, cameras: Cameras, box: Box) -> Floats:
         """Learn the target in this box. Returns the box's `edge_offsets`."""
         region, detail = Region.search_window(box), self.algorithm.detail
         windows: list[Window | None] = [None] * len(Camera)
@@ -55,11 +56,18 @@ class AppearanceModel:
                 self.modalities[camera] = ModalityModel(camera, pixels, region, detail)
             if health is Health.OK:
                 self._proven.add(camera)
-            windows[camera], around = self.modalities[camera].learn(pixels, region, is_sure)
+            windows[camera], around = self.modalities[camera].learn(pixels, region)
             likelihood += around * np.float32(cameras.weights[camera])
         if any(window is not None for window in windows):
-            self.algorithm.learn(windows, cameras.weights)
+            self._pending = windows, cameras.weights
         return edge_offsets(likelihood)
+
+    def finish_update(self) -> bool:
+        """The algorithm's half of `learn`. It may wait for the next frame, so frames take alike."""
+        pending, self._pending = self._pending, None
+        if pending:
+            self.algorithm.learn(*pending)
+        return bool(pending)
 
     def score(
         self, pixels: dict[Camera, Image], weights: list[float]
@@ -87,14 +95,3 @@ class AppearanceModel:
             if own is not None
         )
         return region.center_of(*refined(scores.fused, row, column)), similarity
-
-    def recognition(self, cameras: Cameras, camera: Camera, box: Box) -> float | None:
-        """One camera's similarity for this very box. None if this model doesn't know the camera."""
-        if camera not in self.modalities:
-            return None
-        pixels = cameras.cut(camera, Region.around(box, BOX // 8), self.algorithm.detail)
-        own = self.score({camera: pixels}, [float(c is camera) for c in Camera])[0].by_camera[
-            camera
-        ]
-        assert own is not None
-        return self.modalities[camera].reliability.quick_similarity(float(own.max()))

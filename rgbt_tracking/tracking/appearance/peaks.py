@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,16 +10,16 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.box import Box
-from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.peaks import around, highest, highest_elsewhere, refined
 from rgbt_tracking.tracking.appearance import gradient_template
 from rgbt_tracking.tracking.appearance.background import Background
 from rgbt_tracking.tracking.appearance.cameras import Cameras
 from rgbt_tracking.tracking.appearance.model import AppearanceModel
 from rgbt_tracking.tracking.appearance.reliability import Reading
-from rgbt_tracking.tracking.appearance.signature import signatures_of
+from rgbt_tracking.tracking.appearance.signature import FLANK, signatures_of
 from rgbt_tracking.tracking.association.candidate import Candidate, PeakCues
-from rgbt_tracking.tracking.region import Region, crop
+from rgbt_tracking.tracking.region import Region, crop, resized
 
 LIKELIHOOD_SHARE = 0.3  # beside the algorithm's score
 NEARNESS_SHARE = 0.17
@@ -43,12 +42,11 @@ class ScoreMap:
     def __init__(
         self,
         model: AppearanceModel,
-        reference: AppearanceModel,
         cameras: Cameras,
         background: Background,
         box: Box,
     ) -> None:
-        self._model, self._reference = model, reference
+        self._model = model
         self._cameras, self._background = cameras, background
         self._region = region = Region.search_window(box)
         self._pixels = {
@@ -105,35 +103,31 @@ class ScoreMap:
         if not rows:
             return None
         box = self._fitted_box(row, column, fits)
-        pictured = cameras.viewpoint.box_to_picture(box)
-        if not cameras.frame.in_view(complex(*pictured.center)):
+        if not cameras.in_view(complex(*box.center)):
             return None
         weights = [cameras.weights[camera] for camera in crops]
         means = (np.dot(weights, rows) / sum(weights)).tolist()
         main = max(crops, key=cameras.weights.__getitem__)
-        recognition = (
-            self._reference.recognition(cameras, main, box)
-            if self._reference is not self._model
-            else None
-        )
         place = Region(self._region.center_of(row, column), *self._region[1:])
         cues = PeakCues._make(
             (
                 *means,
                 min(readings[camera].similarity for camera in crops),
-                min(means[0], 1.1) if recognition is None else recognition,
                 self._background.correlation(main, place, gradient_template.boxed(crops[main])),
-                pictured.share_in(cameras.frame.bounds),
-                self._model.algorithm.precision,
             )
         )
-        detail = self._model.algorithm.detail
-        inner = tuple(slice(detail * start, detail * (start + BOX)) for start in (row, column))
-        boxes = {camera: cv2.resize(self._pixels[camera][inner], (BOX, BOX)) for camera in crops}
-        candidate = Candidate(box, signatures_of(boxes, modalities, 1)[0], cues, sought=sought)
+        strips = {camera: self._strip(camera, row, column) for camera in crops}
+        candidate = Candidate(box, signatures_of(strips, modalities, 1)[0], cues, sought=sought)
         return Peak(
             candidate, readings, self._disagreement(row, column), self._is_on_rim(row, column)
         )
+
+    def _strip(self, camera: Camera, row: int, column: int) -> Image:
+        """The camera's own pixels of a box and its flanks, one for each cell."""
+        detail = self._model.algorithm.detail
+        rows = self._pixels[camera][detail * row : detail * (row + BOX)]
+        columns = np.arange(detail * (column - FLANK), detail * (column + BOX + FLANK))
+        return cv2.resize(rows.take(columns, axis=1, mode="clip"), (BOX + 2 * FLANK, BOX))
 
     def _is_on_rim(self, row: int, column: int) -> bool:
         return row in (0, len(self._total) - 1) or column in (0, self._total.shape[1] - 1)
@@ -150,11 +144,9 @@ class ScoreMap:
         separation = modality.likelihood.separation
         return (
             reading.score / modality.reliability.usual_score,
-            reading.score,
             reading.margin,
             reading.template / modality.reliability.usual_template,
             match.first,
-            match.stored,
             (self._likelihoods[camera].item(cell) + 0.05) / (separation + 0.05),
         )
 
@@ -165,13 +157,9 @@ class ScoreMap:
         peak = region.center_of(*refined(self._total, row, column))
         fitted = region.center_of(row + shift.imag, column + shift.real)
         center = fitted + self._model.algorithm.precision * (peak - fitted)
-        scale = SCALE_GAIN * (wider + taller) / 2 * (mode != "fixed")
-        aspect = ASPECT_GAIN * (wider - taller) / 2 * (mode == "free")
-        width, height = (
-            region.width * math.exp(scale + aspect),
-            region.height * math.exp(scale - aspect),
-        )
-        return Box.around(center.real, center.imag, width, height)
+        scale, aspect = SCALE_GAIN * (wider + taller) / 2, ASPECT_GAIN * (wider - taller) / 2
+        size = resized(region.width, region.height, scale, aspect, mode)
+        return Box.around(center.real, center.imag, *size)
 
     def _disagreement(self, row: int, column: int) -> complex:
         if len(self._own) < 2:

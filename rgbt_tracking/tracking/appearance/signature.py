@@ -17,22 +17,33 @@ from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 from rgbt_tracking.tracking.window import cut
 
 BANDS = 4
-LIGHTNESS_BINS, CHROMA_BINS = 8, 7
-CHROMA_STEP = 5  # levels of a or b from one bin to the next
-LENGTH = BANDS * LIGHTNESS_BINS * CHROMA_BINS**2 + 1
+FLANK = BOX // 2  # cells on either side of the box, which show its background
+LIGHTNESS_BINS, CHROMA_BINS, HEAT_BINS = 12, 7, 16
+BACKGROUND_WEIGHT = 3  # a colour that is as common beside the box as in it keeps a quarter
+_COLOR_BINS = LIGHTNESS_BINS + CHROMA_BINS**2
+LENGTH = BANDS * _COLOR_BINS + 1
 
 
-def _votes(bins: int, step: float) -> Floats:
-    """Shape (256, bins): each level is shared between its two nearest bins."""
-    places = np.clip((np.arange(256) - 128) / step + (bins - 1) / 2, 0, bins - 1)
+def _votes(places: Image, bins: int) -> Floats:
+    """Shape (places, bins): each place, from 0 to 1, is shared between its two nearest bins."""
+    places = np.clip(places * bins - 0.5, 0, bins - 1)
     return np.maximum(1 - np.abs(places[:, None] - np.arange(bins)), 0).astype(np.float32)
 
 
-_LIGHTNESS, _CHROMA = _votes(LIGHTNESS_BINS, 256 / LIGHTNESS_BINS), _votes(CHROMA_BINS, CHROMA_STEP)
-_HEAT = _votes(2 * LIGHTNESS_BINS, 128 / LIGHTNESS_BINS)
-# The middle columns count most, as the sides are often background.
-_COLUMNS = np.tile(np.hanning(BOX + 2)[1:-1], BOX // BANDS)[:, None].astype(np.float32)
-_COLUMNS /= BANDS * _COLUMNS.sum()
+# The bins are finest for dark and for pale things, as most clothes and vehicles are.
+_LEVELS = np.arange(256) / 256
+_LIGHTNESS, _HEAT = _votes(np.sqrt(_LEVELS), LIGHTNESS_BINS), _votes(_LEVELS, HEAT_BINS)
+_CHROMA = _votes(0.5 + np.arcsinh(64 * _LEVELS - 32) / 5.25, CHROMA_BINS)
+
+
+# Pixels are taken in groups of equal size: one for each band, and as many for the flanks.
+_PIXELS = np.arange(BOX * (BOX + 2 * FLANK)).reshape(BOX, -1)
+_GROUPS = np.append(_PIXELS[:, FLANK:-FLANK], np.delete(_PIXELS, slice(FLANK, -FLANK), axis=1))
+_MIDDLE = np.tile(np.hanning(BOX), BOX // BANDS)  # the middle columns count most
+_WEIGHTS = np.repeat([_MIDDLE / _MIDDLE.sum(), np.full_like(_MIDDLE, 1 / BOX**2)], BANDS, axis=0)
+_WEIGHTS = _WEIGHTS[:, None].astype(np.float32)
+_PARTS = np.repeat(np.eye(2, dtype=np.float32), (LIGHTNESS_BINS, CHROMA_BINS**2), axis=0)
+_PART_SHARES = _PARTS.T * np.array([[0.6], [0.4]], np.float32)
 # OpenCV builds its Lab tables on first use, which would cost the first target several frames.
 cv2.cvtColor(np.zeros((1, 1, 3), np.uint8), cv2.COLOR_BGR2Lab)
 
@@ -44,58 +55,57 @@ def cut_signatures(
     earlier: tuple[Sequence[Image | None], Viewpoint] | None = None,
 ) -> Floats:
     """Of boxes in this frame, or in an earlier frame's images."""
-    regions, pixels = [Region.around(box, 0) for box in boxes], {}
+    regions, strips = [Region(complex(*box.center), *box[2:], FLANK, 0) for box in boxes], {}
     for camera in cameras.consulted:
         if not (boxes and cameras.weights[camera]):
             continue
         if earlier is None:
-            pixels[camera] = np.concatenate([cameras.cut(camera, each, 1) for each in regions])
+            strips[camera] = np.concatenate([cameras.cut(camera, each, 1) for each in regions])
         elif (image := earlier[0][camera]) is not None:
             cuts = [
                 cut(image, cameras.viewpoint_of(camera, each, earlier[1]), each, 1)
                 for each in regions
             ]
-            pixels[camera] = np.concatenate(cuts)
-    return signatures_of(pixels, modalities, len(boxes))
+            strips[camera] = np.concatenate(cuts)
+    return signatures_of(strips, modalities, len(boxes))
 
 
 def signatures_of(
-    pixels: Mapping[Camera, Image], modalities: Mapping[Camera, ModalityModel], count: int
+    strips: Mapping[Camera, Image], modalities: Mapping[Camera, ModalityModel], count: int
 ) -> Floats:
-    """Shape (count, cameras, LENGTH), from boxes of BOX x BOX pixels, one below the other."""
+    """Shape (count, cameras, LENGTH), from boxes with their flanks, one below the other."""
     rows = np.zeros((count, len(Camera), LENGTH), np.float32)
-    for camera, boxes in pixels.items():
+    for camera, pixels in strips.items():
         if camera is Camera.THERMAL:
-            _heat_signatures(modalities[camera].normalizer.apply(boxes), rows[:, camera])
-        elif boxes.ndim == 2:
-            _color_signatures(
-                cv2.cvtColor(cv2.convertScaleAbs(boxes), cv2.COLOR_GRAY2BGR), rows[:, camera]
-            )
+            shares = _heat_shares(modalities[camera].normalizer.apply(pixels[:, FLANK:-FLANK]))
+        elif pixels.ndim == 2:
+            shares = _color_shares(cv2.cvtColor(cv2.convertScaleAbs(pixels), cv2.COLOR_GRAY2BGR))
         else:
-            _color_signatures(boxes, rows[:, camera])
+            shares = _color_shares(pixels)
+        np.sqrt(shares.reshape(count, -1), out=rows[:, camera, : shares[0].size])
+        rows[:, camera, -1] = 1e-3  # so that a product of 0 means only that a camera had no say
     return rows
 
 
-def _color_signatures(boxes: Image, out: Floats) -> None:
-    """Fills rows of LENGTH with unit vectors, from BGR boxes of BOX x BOX pixels."""
-    lab = np.asarray(cv2.cvtColor(boxes.reshape(-1, BOX, 3), cv2.COLOR_BGR2Lab), np.uint8)
-    lab = lab.reshape(-1, len(_COLUMNS), 3)
+def _color_shares(strips: Image) -> Floats:
+    """Each band's lightness and chroma, less the background, which changes as a thing moves."""
+    pixels = np.asarray(cv2.cvtColor(strips, cv2.COLOR_BGR2Lab), np.uint8).reshape(
+        -1, _PIXELS.size, 3
+    )
+    lab = pixels.take(_GROUPS, axis=1).reshape(len(pixels), 2 * BANDS, -1, 3)
     a, b = _CHROMA.take(lab[..., 1], axis=0), _CHROMA.take(lab[..., 2], axis=0)
-    lightness = _LIGHTNESS.take(lab[..., 0], axis=0) * _COLUMNS
-    chroma = (a[..., None] * b[..., None, :]).reshape(*a.shape[:2], -1)
-    _fill(out, lightness.transpose(0, 2, 1) @ chroma)
+    chroma = ((a.swapaxes(2, 3) * _WEIGHTS) @ b).reshape(len(lab), 2 * BANDS, -1)
+    lightness = (_WEIGHTS @ _LIGHTNESS.take(lab[..., 0], axis=0))[:, :, 0]
+    histograms = np.concatenate([lightness, chroma], axis=2)
+    bands, beside = histograms[:, :BANDS], histograms[:, BANDS:].sum(axis=1, keepdims=True)
+    own = bands * bands / (bands + BACKGROUND_WEIGHT * beside + 1e-9)
+    return np.asarray(own * (1 / (own.sum(axis=1, keepdims=True) @ _PARTS) @ _PART_SHARES))
 
 
-def _heat_signatures(boxes: Window, out: Floats) -> None:
-    """The same from thermal boxes, each by its own mean and contrast, which outlast a new gain."""
-    levels = boxes.reshape(len(out), -1).astype(np.float32)
+def _heat_shares(boxes: Window) -> Floats:
+    """Each box by its own mean and contrast, which outlast a new gain."""
+    levels = boxes.reshape(-1, BOX * BOX).astype(np.float32)
     levels -= levels.mean(axis=1, keepdims=True)
     levels *= 32 / np.sqrt(np.einsum("ij,ij->i", levels, levels) / BOX**2 + 100)[:, None]
-    places = (levels + 128).astype(np.intp).reshape(-1, len(_COLUMNS))
-    _fill(out, _COLUMNS.T @ _HEAT.take(places, axis=0, mode="clip"))
-
-
-def _fill(out: Floats, histograms: Floats) -> None:
-    rows = histograms.reshape(len(out), -1)
-    np.sqrt(rows, out=out[:, : rows.shape[1]])
-    out[:, -1] = 1e-3  # so that a product of 0 means only that a camera had no say
+    places = (levels + 128).astype(np.intp).reshape(len(levels), BANDS, -1)
+    return np.asarray(_WEIGHTS[0] / BANDS @ _HEAT.take(places, axis=0, mode="clip"))

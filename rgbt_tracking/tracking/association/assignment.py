@@ -10,17 +10,17 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rgbt_tracking.algorithms.interface import Floats
-from rgbt_tracking.tracking.association.candidate import Candidate, similarity
-from rgbt_tracking.tracking.association.cues import Cues, match_cues
+from rgbt_tracking.tracking.association.candidate import Candidate
+from rgbt_tracking.tracking.association.cues import link_cues
 from rgbt_tracking.tracking.association.gallery import distances
 from rgbt_tracking.tracking.association.motion import JUMP
-from rgbt_tracking.tracking.association.tracklet import Tracklet
-from rgbt_tracking.tracking.association.weights import Network
+from rgbt_tracking.tracking.association.tracklet import SAME_THING, Tracklet
+from rgbt_tracking.tracking.association.weights import Weights
 
 LEAST_MATCH = -1.3  # log-odds; coasting is only better than a very poor match
-# Whatever the fit says, a peak is refused if it is faint, has suddenly other colours, or has
+# Whatever the fit says, our own box is refused if it is faint, has suddenly other colours, or has
 # clearly a neighbour's. Footage shows those cases too seldom to teach them.
-OTHER_COLORS = 0.75  # signature distance, from one sighting to the next
+OTHER_COLORS = 0.68  # signature distance, from one sighting to the next
 FAINT = 0.25  # similarity
 SENIORITY = 3.0  # log-odds by which a known thing goes before an echo of it
 
@@ -30,7 +30,8 @@ class Link(NamedTuple):
 
     tracklet: Tracklet
     candidate: Candidate
-    cues: Cues
+    question: str  # the name of the sum that weighed it
+    cues: tuple[float, ...]  # as far as `MATCH_CUES` go
     log_odds: float
     is_taken: bool
 
@@ -40,13 +41,14 @@ def assign(
     candidates: Sequence[Candidate],
     likely_targets: Collection[Tracklet],
     camera_shares: Floats,
-    network: Network,
+    weights: Weights,
 ) -> list[Link]:
     """Every link within reach, of which the best set, one to one, is taken."""
     reaches = [
         (
             each.motion.center,
-            each.motion.side * (JUMP * (1 + (each in likely_targets)) + each.motion.unseen),
+            each.motion.side * (JUMP * (1 + (each in likely_targets)) + each.motion.unseen)
+            + abs(each.motion.jolt),
         )
         for each in tracklets
     ]
@@ -64,37 +66,54 @@ def assign(
     apart = distances(mean, camera_shares).tolist()
     # In the camera that sees the most change. A product of 0 is a camera that has no say.
     alike = np.where(latest > 0, np.maximum(mean, latest), 1).min(axis=0).tolist()
-    cues = [
-        match_cues(
-            tracklets[row], candidates[column], apart[row][column], tracklets[row] in likely_targets
-        )
+    links = [
+        _weighed(tracklets[row], candidates[column], apart[row][column], likely_targets, weights)
         for row, column in pairs
     ]
-    log_odds = network(cues)[:, 0].tolist()
     gains = np.zeros((len(tracklets), len(candidates)))
     to_neighbour = [math.inf] * len(candidates)  # the closest signature of a known neighbour nearby
     for row, column in pairs:
         if tracklets[row].beside and tracklets[row] not in likely_targets:
             to_neighbour[column] = min(to_neighbour[column], apart[row][column])
-    for (row, column), match in zip(pairs, log_odds):
-        peak = candidates[column].peak
-        is_refused = peak and (
+    for (row, column), link in zip(pairs, links):
+        tracklet, candidate, peak = link.tracklet, link.candidate, link.candidate.peak
+        is_ours = candidate.source != "detection"
+        is_refused = is_ours and (
             alike[row][column] < 1 - OTHER_COLORS**2
-            or similarity(peak.score, peak.template) < FAINT
             or apart[row][column] > to_neighbour[column] + OTHER_COLORS / 3
+            or (peak and peak.similarity < FAINT)
+            or (peak and _is_elsewhere(tracklet, candidate))
         )
-        if match > LEAST_MATCH and not is_refused:
-            is_known = tracklets[row] in likely_targets or tracklets[row].is_established
-            # A peak right where the target was sought goes to it first.
-            candidate, tracklet = candidates[column], tracklets[row]
-            is_expected = (
-                tracklet in likely_targets and candidate.box.iou(tracklet.motion.box) > 0.5
-            )
-            gains[row, column] = (
-                match - LEAST_MATCH + SENIORITY * bool(peak) * (is_known + is_expected)
-            )
+        if link.log_odds > LEAST_MATCH and not is_refused:
+            seniority = _seniority(link, tracklet in likely_targets) if is_ours else 0
+            gains[row, column] = link.log_odds - LEAST_MATCH + seniority
     taken = {pair for pair in zip(*linear_sum_assignment(gains, maximize=True)) if gains[pair]}
     return [
-        Link(tracklets[row], candidates[column], cue, match, (row, column) in taken)
-        for (row, column), cue, match in zip(pairs, cues, log_odds)
+        link._replace(is_taken=True) if pair in taken else link for pair, link in zip(pairs, links)
     ]
+
+
+def _seniority(link: Link, is_likely: bool) -> float:
+    """A box right where the target was sought goes to it first."""
+    is_expected = is_likely and link.candidate.box.iou(link.tracklet.motion.box) > 0.5
+    return SENIORITY * ((is_likely or link.tracklet.is_established) + is_expected)
+
+
+def _is_elsewhere(tracklet: Tracklet, candidate: Candidate) -> bool:
+    """A local search has already found it on this frame, in another place."""
+    is_found = tracklet.is_seen and tracklet.since_detection > 0
+    return is_found and candidate.box.iou(tracklet.motion.box) < SAME_THING
+
+
+def _weighed(
+    tracklet: Tracklet,
+    candidate: Candidate,
+    apart: float,
+    likely_targets: Collection[Tracklet],
+    weights: Weights,
+) -> Link:
+    cues: tuple[float, ...] = link_cues(tracklet, candidate, apart)
+    question = "neighbour" if candidate.peak else candidate.source
+    if candidate.peak and tracklet in likely_targets:
+        question, cues = "peak", cues + candidate.peak
+    return Link(tracklet, candidate, question, cues, getattr(weights, question)(cues), False)

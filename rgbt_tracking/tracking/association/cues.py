@@ -1,16 +1,16 @@
-"""The named terms that the fitted weights turn into log-odds."""
+"""The named terms that the fitted weights turn into log-odds. Distances are compressed."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rgbt_tracking.tracking.association.candidate import Candidate, PeakCues
-from rgbt_tracking.tracking.association.gallery import GalleryCues
 from rgbt_tracking.tracking.association.motion import Motion
-from rgbt_tracking.tracking.association.tracklet import RECENT, Tracklet
+from rgbt_tracking.tracking.association.tracklet import BROKEN, RECENT, Tracklet
 
-Cues = tuple[float, ...]
+LONGEST_LOSS = 8.0  # seconds; footage has few longer ones, so they all count as this
 _NO_PEAK = PeakCues()
 
 
@@ -18,116 +18,127 @@ class LinkCues(NamedTuple):
     """How well a candidate continues a tracklet."""
 
     surprise: float  # the distance from the prediction, in uncertainties, with a heavy tail
-    across: float  # the same in box widths
+    unjolted: float  # the same, or less if it kept its course in the picture
+    across: float  # in box widths
     down: float  # and in box heights
-    width_change: float
-    height_change: float
+    size_change: float
     signature: float  # the distance from the tracklet's own
     unseen: float
     speed: float
-    youth: float
-    crowding: float
-    is_detection: float
     detector_score: float
     was_detected: float
-    has_peak_cues: float  # they are the target's, so they say nothing about a neighbour
-
-
-class HistoryCues(NamedTuple):
-    """What has happened to a tracklet. Times and distances are compressed."""
-
-    is_seen: float
-    unseen: float
-    youth: float
-    is_original: float  # it is the tracklet that the target was started on
-    gap: float
-    match: float
-    surprise: float
-    swerve: float
-    off_course: float  # from where the target's last sure course leads, in uncertainties
-    off_course_boxes: float
-    size_change: float
-    is_lead: float
-    is_holder: float
-    holder_elsewhere: float  # the holder is in sight, in another place
-    holder_unseen: float
-    beside: float
-    crowding: float
-    dip: float
-    has_peak: float
-    detector_runs: float
-    has_detection: float
-    detector_score: float
-    missed_detections: float
 
 
 MATCH_CUES = LinkCues._fields + PeakCues._fields
-IDENTITY_CUES = (
-    *HistoryCues._fields,
-    *PeakCues._fields,
-    *GalleryCues._fields,
-    *(f"latest_{name}" for name in GalleryCues._fields[:6]),
-)
 
 
-def match_cues(tracklet: Tracklet, candidate: Candidate, apart: float, is_target: bool) -> Cues:
+class IdentityCues(NamedTuple):
+    """Whether a tracklet is on the target."""
+
+    unseen: float
+    gap: float  # for how long it was lately unseen
+    is_original: float  # the target was started on it
+    speed: float
+    swerve: float
+    worst_surprise: float  # of late
+    off_course: float  # from where the target's last sure course leads, in uncertainties
+    off_course_boxes: float  # the same in box sides; it fades as the target stays lost
+    lost_for: float
+    out_of_view: float  # off course, while the picture doesn't show where the target should be
+    size_change: float
+    beside: float  # it was seen while the target was elsewhere
+    has_peak: float
+    faintness: float
+    worst_score: float  # of late
+    first_template: float  # a running mean
+    scenery: float  # how far it is the very picture that was there without the target
+    margin: float
+    to_oldest: float  # from here on, distances of its signature
+    beyond_oldest: float  # by more than the target usually differs from itself
+    to_stored: float
+    strangeness: float
+    to_distractor: float
+    past_distractor: float  # by how much it is more like the target than like any distractor
+    nearest_surroundings: float  # the closest that it has lately come to them
+    signature_lead: float  # over the likeliest tracklet in another place
+    detector_runs: float
+    has_detection: float
+    missed_detections: float
+    has_opinion: float  # the Siamese network has lately judged it
+    opinion: float
+    mean_opinion: float
+    opinion_lead: float  # over the best box elsewhere
+
+
+def link_cues(tracklet: Tracklet, candidate: Candidate, apart: float) -> LinkCues:
     """`apart` is the distance between their signatures."""
     motion, box = tracklet.motion, candidate.box
-    offset = tracklet.place_of(candidate) - motion.center
-    peak = candidate.peak if is_target else None
-    link = LinkCues(
-        _tail(abs(offset) / (motion.side * motion.uncertainty)),
-        _tail(offset.real / motion.width),
-        _tail(offset.imag / motion.height),
-        abs(math.log(box.width / motion.width)),
+    offset, spread = tracklet.place_of(candidate) - motion.center, motion.side * motion.uncertainty
+    nearer = min(offset, offset - motion.jolt, key=abs)
+    return LinkCues(
+        _tail(abs(offset) / spread),
+        _tail(abs(nearer) / spread),
+        _tail(nearer.real / motion.width),
+        _tail(nearer.imag / motion.height),
         abs(math.log(box.height / motion.height)),
         apart,
         _duration(motion.unseen),
         math.log1p(abs(motion.velocity) / motion.side),
-        _fresh(motion.age),
-        tracklet.crowding,
-        candidate.peak is None,
         candidate.detector_score,
         _fresh(tracklet.since_detection),
-        peak is not None,
     )
-    return link + (peak or _NO_PEAK)
 
 
 def identity_cues(
-    tracklet: Tracklet, holder: Tracklet, lead: Tracklet, expected: Motion, detecting: bool
-) -> Cues:
+    tracklet: Tracklet,
+    rivals: Iterable[Tracklet],
+    expected: Motion,
+    in_view: bool,
+    detecting: bool,
+) -> IdentityCues:
     """`expected` is the target's motion when it was last sure, predicted up to now."""
-    motion = tracklet.motion
+    motion, mean, latest = tracklet.motion, tracklet.gallery, tracklet.latest_gallery
     off_course = abs(motion.center - expected.center) / expected.side
-    has_peak = tracklet.since_peak < RECENT
-    history = HistoryCues(
-        tracklet.is_seen,
+    lost_for = min(expected.unseen, LONGEST_LOSS)
+    has_peak, box = tracklet.since_peak < RECENT, motion.box
+    has_opinion = tracklet.since_opinion < BROKEN
+    peak = tracklet.peak if has_peak else _NO_PEAK
+    rival = next((each for each in rivals if each.motion.box.iou(box) < 0.3), tracklet)
+    return IdentityCues(
         _duration(motion.unseen),
-        _fresh(motion.age),
-        tracklet.number == 0,
         _duration(tracklet.gap),
-        tracklet.match,
-        _tail(tracklet.surprise),
+        tracklet.number == 0,
+        _tail(min(abs(motion.velocity) / motion.side, 3)),
         math.log1p(abs(motion.velocity - motion.course) / motion.side),
+        _tail(tracklet.worst_surprise),
         _tail(off_course / expected.uncertainty),
-        _tail(off_course),
+        _tail(off_course) * math.exp(-lost_for / LONGEST_LOSS),
+        _duration(lost_for),
+        _tail(off_course / expected.uncertainty) * (not in_view),
         abs(math.log(motion.height / expected.height)),
-        tracklet is lead,
-        tracklet is holder,
-        _fresh(holder.motion.unseen) * (1 - motion.box.share_in(holder.motion.box)),
-        _duration(holder.motion.unseen),
         1 - _fresh(tracklet.beside),
-        tracklet.crowding,
-        tracklet.dip,
         has_peak,
+        max(0.6 - peak.similarity, 0) * has_peak,
+        tracklet.worst_score * has_peak,
+        tracklet.first_template * has_peak,
+        max(peak.background - 0.7, 0),
+        peak.margin,
+        latest.to_oldest,
+        max(latest.to_oldest - latest.usual - 0.15, 0),
+        latest.to_stored,
+        max(latest.strangeness, -0.2),
+        min(latest.to_distractor, 0.7),
+        min(mean.to_distractor - mean.to_stored, 0.2),
+        tracklet.nearest_surroundings,
+        rival.gallery.to_stored - mean.to_stored,
         detecting,
         _fresh(tracklet.since_detection),
-        tracklet.detector_score * _fresh(tracklet.since_detection),
-        math.log1p(tracklet.missed_detections) * detecting,
+        math.log1p(min(tracklet.missed_detections, 10)) * detecting,
+        has_opinion,
+        tracklet.opinion * has_opinion,
+        tracklet.mean_opinion * has_opinion,
+        min(tracklet.opinion - tracklet.opinion_elsewhere, 0.5) * has_opinion,
     )
-    peak = tracklet.peak if has_peak else _NO_PEAK
-    return history + peak + tracklet.gallery + tracklet.latest_gallery[:6]
 
 
 def _tail(distance: float) -> float:

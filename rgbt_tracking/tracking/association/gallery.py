@@ -10,7 +10,7 @@ import numpy as np
 from rgbt_tracking.algorithms.interface import Floats
 
 STORED_LOOKS = 8
-DISTRACTORS = 16
+DISTRACTORS = 24
 # Where boxes beside the target are sampled, in box widths and heights.
 SURROUNDINGS = 1.2, -1.2, 1j, -1j, 2.5, -2.5
 REFERENCE_TIME = 2.0  # seconds over which the reference is averaged, and between stored looks
@@ -22,14 +22,12 @@ _OTHERS = _AROUND + len(SURROUNDINGS)
 class GalleryCues(NamedTuple):
     """Hellinger distances from a signature: 0 for the same, and 1 for nothing in common."""
 
-    to_first: float = 0.0
-    to_reference: float = 0.0
+    to_oldest: float = 0.0  # the first look, or the oldest stored one if that is closer
     to_stored: float = 0.0  # the closest look
-    to_earlier: float = 0.0  # a look from before anything can lately have taken the track over
     to_surroundings: float = 0.0  # the closest box beside the target
     to_distractor: float = 0.0  # the closest one; 1 if there is none
     usual: float = 0.0  # the target's own distance from the reference
-    worst_camera: float = 0.0  # the most by which a camera exceeds its usual distance
+    strangeness: float = 0.0  # in the camera that objects most: how far beyond twice the usual
 
 
 def blended(mean: Floats, signature: Floats, rate: float) -> Floats:
@@ -59,15 +57,17 @@ class Gallery:
     def compare(self, signatures: Floats, shares: Floats) -> list[GalleryCues]:
         """`signatures` has the shape (cameras, count, bins)."""
         products = signatures @ self._entries.transpose(0, 2, 1)
-        apart, own = distances(products, shares), products[:, :, _REFERENCE]
-        excess = np.where(own > 0, np.sqrt(np.abs(1 - own)) - self._usual[:, None], -1).max(axis=0)
+        apart, own = distances(products, shares), products[:, :, :_AROUND].max(axis=2)
+        # While both cameras count, one may object alone: equally warm people differ in colour.
+        counts = (own > 0) & (shares[:, None] > 0.32)
+        excess = np.where(counts, np.sqrt(np.abs(1 - own)) - 2 * self._usual[:, None], -1).max(
+            axis=0
+        )
         usual = float(shares @ self._usual)
         return [
             GalleryCues(
-                row[_FIRST],
-                row[_REFERENCE],
+                min(row[_FIRST], row[_STORED + self._stored % STORED_LOOKS]),
                 min(row[:_AROUND]),
-                row[_STORED + (self._stored - 2) % STORED_LOOKS],
                 min(row[_AROUND:_OTHERS]),
                 min(row[_OTHERS:]),
                 usual,

@@ -16,12 +16,17 @@ JUMP = 1.3  # box sides; the way to a place that far off says nothing about velo
 class Motion:
     """A constant-velocity filter. One long step predicts the same as many short ones."""
 
-    def __init__(self, box: Box) -> None:
+    def __init__(self, box: Box, guess: complex | None = None) -> None:
+        """A `guess` at the velocity counts as much as a short measurement."""
         self.center = self._seen_at = complex(*box.center)
         self.width, self.height = box.width, box.height
-        self.velocity = 0j
-        self.course = 0j  # a steadier velocity, which an occluder's pull hardly bends
+        self.velocity = guess or 0j
+        self._guessed_for = 0.0 if guess is None else VELOCITY_TIME / 4
+        self.course = self.velocity  # a steadier velocity, which an occluder's pull hardly bends
         self.unseen = 0.0  # seconds since the last correction
+        self.jolt = (
+            0j  # from the prediction to where the box is if it kept its course in the picture
+        )
         self.age = 0.0
         self._error = FIRST_ERROR  # the prediction's usual one
 
@@ -62,16 +67,24 @@ class Motion:
             self.course += self._rate(COURSE_TIME, slower) * (measured - self.course)
             self._error += (min(error, 1) - self._error) / 10
         self.center = self._seen_at = center
-        self.unseen = 0.0
+        self.unseen, self.jolt = 0.0, 0j
 
     def shift(self, offset: complex) -> None:
         """Move the box on its object. That says nothing about velocity."""
         self.center += offset
         self._seen_at += offset
 
+    def resize(self, box: Box, share: float) -> None:
+        """Go a share of the way to that box's size."""
+        self.width *= (box.width / self.width) ** share
+        self.height *= (box.height / self.height) ** share
+
     def _rate(self, time: float, slower: float) -> float:
         """A plain mean while the filter is young."""
-        return max(1 - math.exp(-self.unseen / (time + slower)), self.unseen / (self.age + slower))
+        return max(
+            1 - math.exp(-self.unseen / (time + slower)),
+            self.unseen / (self.age + self._guessed_for + slower),
+        )
 
 
 def _fading(time: float, decay: float) -> float:

@@ -1,77 +1,72 @@
-"""The numbers that are fitted on labelled footage: small networks from named cues to log-odds."""
+"""The numbers that are fitted on labelled footage: weighted sums from named cues to log-odds."""
 
 from __future__ import annotations
 
 import json
-from functools import lru_cache, partial
+import math
+import operator
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.tracking.association.cues import IDENTITY_CUES, MATCH_CUES
+from rgbt_tracking.tracking.association.cues import MATCH_CUES, IdentityCues
 
-SHIPPED = Path(__file__).with_name("weights.json")
-_CUES = MATCH_CUES, IDENTITY_CUES, ("log_odds",)
+SHIPPED = {False: "weights.json", True: "weights_siamese.json"}  # by whether the network runs
 
 
-class Network(NamedTuple):
-    """A weighted sum of the cues, plus a weighted sum of a few tanh units of them."""
+class Sum(NamedTuple):
+    bias: float
+    weights: tuple[float, ...]
 
-    limits: Floats  # (2, cues): the range that was seen in the fit
-    weights: Floats  # (cues, outputs + units)
-    biases: Floats
-    unit_weights: Floats  # (units, outputs)
-
-    def __call__(self, cues: ArrayLike) -> Floats:
-        """Shape (rows, outputs), from (rows, cues)."""
-        rows = np.minimum(np.maximum(np.asarray(cues, np.float32), self.limits[0]), self.limits[1])
-        sums, outputs = rows @ self.weights + self.biases, self.unit_weights.shape[1]
-        return np.asarray(sums[:, :outputs] + np.tanh(sums[:, outputs:]) @ self.unit_weights)
+    def __call__(self, cues: Iterable[float]) -> float:
+        return min(max(self.bias + sum(map(operator.mul, self.weights, cues)), -20), 20)
 
 
 class Weights(NamedTuple):
-    match: Network  # whether a candidate continues a tracklet
-    identity: Network  # whether a tracklet is on the target, and how quickly to believe that
-    calibration: Network  # whether a box that is claimed with those odds is on the target
+    """Each gives the log-odds of one question."""
+
+    peak: Sum  # does a peak continue a tracklet that may be the target?
+    neighbour: Sum  # does it continue another, about which the target's models say nothing?
+    detection: Sum  # does a detector's box continue a tracklet?
+    network: Sum  # does the Siamese network's?
+    holder: Sum  # is the tracklet that was last confirmed still on the target?
+    challenger: Sum  # is another one on it?
+    calibration: Sum  # is a box on it that is claimed with those odds?
 
     def save(self, path: Path) -> None:
-        """A line for each cue: its lowest and highest value, and then its weights."""
-        rows: dict[str, Floats] = {}
-        for name, network, cues in zip(self._fields, self, _CUES):
-            rows |= {
-                f"{name}.cues.{cue}": row
-                for cue, row in zip(cues, np.c_[network.limits.T, network.weights])
-            }
-            rows[f"{name}.biases"] = network.biases
-            rows[f"{name}.units"] = network.unit_weights.ravel()
-        lines = (f'"{key}": [{", ".join(f"{x:.4g}" for x in row)}]' for key, row in rows.items())
-        path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        """Cues of no weight are left out."""
+        sums = {
+            name: {"bias": round(bias, 3)}
+            | {cue: round(weight, 3) for cue, weight in zip(CUES[name], weights) if weight}
+            for name, (bias, weights) in self._asdict().items()
+        }
+        path.write_text(json.dumps(sums, indent=2) + "\n")
+
+    @classmethod
+    def of(cls, sums: Mapping[str, Mapping[str, float]]) -> Weights:
+        return cls(*(_named_sum(sums[name], cues) for name, cues in CUES.items()))
+
+
+CUES = dict(zip(Weights._fields, [*[MATCH_CUES] * 4, *[IdentityCues._fields] * 2, ("log_odds",)]))
 
 
 @lru_cache(maxsize=4)
-def load_weights(path: str) -> Weights:
+def load_weights(path: str, has_network: bool = False) -> Weights:
     """An empty path gives the shipped weights."""
     try:
-        rows = json.loads(Path(path or SHIPPED).read_bytes())
-        return Weights(*map(partial(_network, rows), Weights._fields, _CUES, (1, 2, 1)))
+        return Weights.of(
+            json.loads(Path(path or Path(__file__).with_name(SHIPPED[has_network])).read_bytes())
+        )
     except OSError as error:
         raise InputError(f"tracking.weights: {Path(path).absolute()}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"tracking.weights: {path} is no file of weights, at {error}") from None
 
 
-def _network(
-    rows: dict[str, list[float]], name: str, cues: tuple[str, ...], outputs: int
-) -> Network:
-    table = np.array([rows[f"{name}.cues.{cue}"] for cue in cues], np.float32)
-    biases, units = (np.array(rows[f"{name}.{part}"], np.float32) for part in ("biases", "units"))
-    network = Network(
-        table[:, :2].T.copy(), table[:, 2:].copy(), biases, units.reshape(-1, outputs)
-    )
-    if not np.isfinite(network(network.limits)).all():
-        raise ValueError("a number is not finite")
-    return network
+def _named_sum(weights: Mapping[str, float], cues: tuple[str, ...]) -> Sum:
+    for name, weight in weights.items():
+        if name not in ("bias", *cues) or not math.isfinite(weight):
+            raise ValueError(f"{name!r}: {weight}")
+    return Sum(weights["bias"], tuple(weights.get(cue, 0.0) for cue in cues))

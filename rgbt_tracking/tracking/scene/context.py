@@ -41,6 +41,7 @@ class FrameContext:
     """One frame pair. The tuples are indexed by `Camera`."""
 
     stamp: float
+    images: tuple[Image | None, ...]  # as they came; the views' have their palette repaired
     elapsed: float  # seconds since the last frame; always positive
     views: tuple[View | None, ...]
     ages: tuple[float, ...]  # seconds since each view was taken
@@ -137,6 +138,7 @@ class SceneWatch:
             motion = turn.motion_at(complex(*size) / 2, motion)
         return FrameContext(
             pair.stamp,
+            pair.images,
             elapsed,
             views,
             tuple(lag + repeat for lag, repeat in zip(pair.lags, repeats)),

@@ -1,0 +1,1 @@
+"""An optional second opinion from a small Siamese network, NanoTrack v3."""
