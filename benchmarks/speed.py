@@ -1,9 +1,9 @@
 """Our trackers beside OpenCV's, on one thread, taking turns on the same frames.
 
-Usage: python benchmarks/speed.py [CLIPS] [--nanotrack FOLDER] [--peer-input color|thermal|blend]
+Usage: python benchmarks/speed.py [CLIPS] [--siamese FOLDER] [--peer-input color|thermal|blend]
 
 Without CLIPS it runs on the simulated scene, and adds how the time scales. Times are CPU time for
-`update` alone. Ours get both cameras. FOLDER holds NanoTrack's backbone and head, as ONNX files.
+`update` alone. Ours get both cameras. FOLDER is a `siamese.model`, and adds the rows that use it.
 """
 
 import argparse
@@ -12,22 +12,33 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
-from rgbt_tracking import MultiTracker, State
+from rgbt_tracking import Box, MultiTracker, State, TrackerSettings
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.dataset import find_clips
 from rgbt_tracking.evaluation.metrics import compare, score
 from rgbt_tracking.recordings.clips.layouts import CLIP
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pixels import readable
+from rgbt_tracking.tracking.siamese.network import (
+    SEARCH_SIDE,
+    TEMPLATE_SIDE,
+    load_network,
+    template_side,
+)
+from rgbt_tracking.tracking.siamese.opinion import best_boxes
+from rgbt_tracking.tracking.window import warp
 
 ALGORITHMS = ("graph_struck", "compressive_kalman")
 TURN = 10  # frames; short turns share out a busy machine's noise
 
 
 class Ours:
-    def __init__(self, algorithm, pair, boxes):
-        self.tracker = MultiTracker(algorithm)
+    def __init__(self, algorithm, pair, boxes, siamese=""):
+        self.tracker = MultiTracker(
+            algorithm, TrackerSettings().updated({"siamese.model": siamese})
+        )
         for box in boxes:
             self.tracker.start(pair, box)
 
@@ -58,14 +69,37 @@ class Peer:
         return self.box
 
 
-def peers(nanotrack):
+class NanoTrack:
+    """NanoTrack v3 alone, with its authors' numbers, in the manner of an OpenCV tracker."""
+
+    SIZE_RATE = 0.348
+
+    def __init__(self, folder):
+        self.network = load_network(folder)
+
+    def init(self, image, box):
+        self.box = Box(*box)
+        self.template = self.network.features(self.crop(image, TEMPLATE_SIDE))
+
+    def update(self, image):
+        log_odds, boxes = self.network.respond(self.template, self.crop(image, SEARCH_SIDE))
+        boxes = boxes * template_side(*self.box[2:]) / TEMPLATE_SIDE + (*self.box.center, 0, 0)
+        found, odds = best_boxes(log_odds, boxes, self.box)[0]
+        size = np.array(self.box[2:])
+        size += self.SIZE_RATE * expit(odds) * (found[2:] - size)
+        center = np.clip(found.center, 0, image.shape[1::-1])
+        self.box = Box.around(*center, *size.clip(10, image.shape[1::-1]))
+        return True, self.box
+
+    def crop(self, image, pixels):
+        step = template_side(*self.box[2:]) / TEMPLATE_SIDE
+        x, y = np.subtract(self.box.center, step * pixels / 2)
+        return warp(image, (step, 0, x, 0, step, y), (pixels, pixels))
+
+
+def peers(siamese):
     makers = {"CSRT": cv2.TrackerCSRT_create, "KCF": cv2.TrackerKCF_create}
-    if nanotrack:
-        files = cv2.TrackerNano_Params()
-        files.backbone = str(next(nanotrack.glob("*backbone*.onnx")))
-        files.neckhead = str(next(nanotrack.glob("*head*.onnx")))
-        makers["NanoTrack"] = lambda: cv2.TrackerNano_create(files)
-    return makers
+    return makers | ({"NanoTrack v3": lambda: NanoTrack(siamese)} if siamese else {})
 
 
 def race(trackers, pairs):
@@ -86,7 +120,9 @@ def against_peers(clips, args):
     for pairs, labels in clips:
         first, box = next(pairs), labels[0, 0]
         trackers = {name: Ours(name, first, [box]) for name in ALGORITHMS}
-        for name, make in peers(args.nanotrack).items():
+        if args.siamese:
+            trackers["with siamese.model"] = Ours(ALGORITHMS[0], first, [box], args.siamese)
+        for name, make in peers(args.siamese).items():
             trackers[name] = Peer(make(), args.peer_input, first, box)
         for name, rows in race(trackers, pairs).items():
             times.setdefault(name, []).append(rows[:, 0])
@@ -135,7 +171,7 @@ def scaling():
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clips", type=Path, nargs="?")
-    parser.add_argument("--nanotrack", type=Path)
+    parser.add_argument("--siamese")
     parser.add_argument("--peer-input", choices=["color", "thermal", "blend"], default="color")
     args = parser.parse_args()
     cv2.setNumThreads(1)

@@ -16,6 +16,7 @@ from rgbt_tracking.cli.track import parse_box
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import compare, score
 from rgbt_tracking.recordings.clips.clip import Clip
+from tiny_network import write_network
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,15 @@ def test_a_row_and_a_picture_for_every_frame(rgbt, clip, tmp_path):
     assert all(float(row["color_weight"]) > 0 and row["azimuth"] == "" for row in rows)
     assert cv2.VideoCapture(str(video)).get(cv2.CAP_PROP_FRAME_COUNT) == 12
     assert sorted(tmp_path.iterdir()) == [out, video]
+
+
+def test_the_siamese_network_is_a_setting(rgbt, clip, tmp_path):
+    track, trace = ("track", clip, "--box", first_box()), tmp_path / "trace.jsonl"
+    refused = rgbt(*track, "--set", f"siamese.model={tmp_path}")
+    assert refused.status and "nanotrack_backbone.onnx" in refused.err
+    done = rgbt(*track, "--set", f"siamese.model={write_network(tmp_path)}", "--trace", trace)
+    assert overlap(boxes_of(read_csv(done.out)), truth(12)).min() > 0.5
+    assert '"network"' in trace.read_text()
 
 
 def test_a_bag_gives_the_boxes_that_its_frames_do(rgbt, clip, tmp_path):

@@ -109,6 +109,7 @@ def test_a_node_takes_every_parameter_of_the_first_release(graph, tmp_path, name
         (["-p", "target_height:=-3"], "target_height"),
         (["-p", "initial_box:=[1, 2.5]"], "initial_box"),
         (["--params-file", "missing.yaml"], "missing.yaml"),
+        (["-p", "siamese.model:=nowhere"], "nanotrack_backbone.onnx"),
     ],
 )
 def test_a_wrong_setting_ends_the_node_with_one_line(ros, arguments, named):

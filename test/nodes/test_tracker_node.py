@@ -18,6 +18,7 @@ from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health, State
+from tiny_network import write_network
 
 
 def test_message_constants_are_the_trackers():
@@ -48,6 +49,11 @@ def test_follows_a_real_clip(footage, graph, algorithm):
     assert len(overlaps) == len(labels)
     assert np.mean(overlaps) > 0.55
     assert rig.status()[1]["thermal image"].endswith("mono16")
+
+
+def test_runs_with_the_siamese_network(graph, tmp_path):
+    parameters = on_target() | {"siamese.model": str(write_network(tmp_path))}
+    assert holds(Rig(graph, graph.start("tracker_node", parameters)).show(10))
 
 
 def test_tracks_carry_the_images_header_and_flag_what_is_unknown(rig):
