@@ -13,11 +13,13 @@ from sensor_msgs.msg import CameraInfo
 
 import recorded
 from live import wait_for
-from live_rig import Rig, on_target, scene
+from live_rig import Rig, box_of, on_target, scene, stamp_ns
+from rgbt_tracking.box import overlap
 from rgbt_tracking.installed import shipped
-from rgbt_tracking.msg import Track, TrackArray
+from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.topics.image_output import ImageOutput
 from rgbt_tracking.nodes.topics.messages import camera_info, header
+from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 
 FOLDER = shipped("launch/tracker.launch.xml").parent
@@ -177,7 +179,9 @@ def test_bag(graph, launch, tmp_path):
     config.write_text(f"/**:\n  ros__parameters:\n    initial_box: [{recorded.first_box()}]\n")
     launch("bag.launch.xml", f"bag:={bag}", f"config:={config}", f"color:={recorded.TOPICS[0]}")
     tracks = graph.listen(TrackArray, "tracks")
-    wait_for(lambda: any(each.tracks[0].state == Track.TRACKING for each in tracks[30:]))
+    # The reports of silence that follow the bag repeat its last box, however late they are heard.
+    wait_for(lambda: tracks and stamp_ns_of(tracks[-1].header.stamp) >= stamp_ns(59))
+    assert overlap(box_of(tracks[-1].tracks[0]), recorded.truth(60)[-1]) > 0.5
 
 
 @pytest.mark.parametrize("name", FILES)
