@@ -20,9 +20,9 @@ from rgbt_tracking.recordings.replay import replay
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.fit import misses
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment
-from rgbt_tracking.rig.mapping import grid_over, shifting, transformed, warped
+from rgbt_tracking.rig.geometry.mapping import grid_over, shifting, transformed, warped
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Camera, Pair, size_of
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 
 SCALES = (0.25, 0.5, 1.0, 0.35)
 TYPED_PAIRS = 8

@@ -19,9 +19,9 @@ from rgbt_tracking.acquisition.objectness import Corners, contrasts, side_differ
 from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
 from rgbt_tracking.rig.pixels import readable
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.window import warp
 
 WINDOW = 56  # pixels a side

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.rig.calibration.calibration import Calibration
-from rgbt_tracking.rig.mapping import grid_over, scaling, transformed, warped
+from rgbt_tracking.rig.geometry.mapping import grid_over, scaling, transformed, warped
 from rgbt_tracking.rig.pair import Image, size_of
 
 PANEL_SIDE = 800

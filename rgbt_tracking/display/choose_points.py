@@ -9,7 +9,7 @@ from rgbt_tracking.display.layout import PANEL_HEIGHT, PANEL_WIDTH, placement
 from rgbt_tracking.display.window import BACKSPACE, ENTER, ESCAPE, window
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.calibration.samples import Sampler
-from rgbt_tracking.rig.mapping import Matrix
+from rgbt_tracking.rig.geometry.mapping import Matrix
 from rgbt_tracking.rig.pair import Camera, Image
 
 _TITLE = "Click a thing on the left, then on the right. Backspace undoes, Enter ends, Esc cancels"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rgbt_tracking.box import Box
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Size
-from rgbt_tracking.rig.registration import Registration
 
 # The overlay's size never changes, so a video or a viewer survives a camera that comes late.
 PANEL_WIDTH, PANEL_HEIGHT = 640, 480

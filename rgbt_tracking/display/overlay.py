@@ -26,9 +26,9 @@ from rgbt_tracking.display.style import (
     write_label,
 )
 from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
 from rgbt_tracking.rig.pixels import readable
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.track import State, Track
 
 

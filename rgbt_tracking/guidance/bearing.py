@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import Track
 
 Vector = tuple[float, float, float]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Image
 
 SAMPLES = 20  # along each side of the box

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.pipeline.history import SAME_MOMENT, History, taken_at
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 
 CANDIDATE_TOPICS = ("candidates", "thermal/candidates")  # by `Camera`

@@ -11,8 +11,8 @@ from rgbt_tracking.pipeline.candidates import Candidates
 from rgbt_tracking.pipeline.localization import Localization
 from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.clock import Basis
 from rgbt_tracking.rig.timing.pairing import Pairer
 

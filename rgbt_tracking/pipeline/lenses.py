@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.settings import Settings, setting
 

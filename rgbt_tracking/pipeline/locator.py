@@ -22,10 +22,10 @@ from rgbt_tracking.guidance.sighting import Sightings
 from rgbt_tracking.pipeline.lenses import Lenses
 from rgbt_tracking.pipeline.report import LocatedTrack, Placement
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.rig.attitude import Attitude
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.attitude import Attitude
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.track import Track
 from rgbt_tracking.world.camera_pose import CameraPose
 from rgbt_tracking.world.transforms import frame_name

@@ -22,8 +22,8 @@ from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.silence import Silence, blind_report
 from rgbt_tracking.pipeline.targets import Targets
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.matching import Paired
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.settings import TrackerSettings

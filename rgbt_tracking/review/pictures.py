@@ -12,8 +12,8 @@ from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.recordings.recording import Event, Info
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Pair, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.matching import Paired
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.track import Health

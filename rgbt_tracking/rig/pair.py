@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from rgbt_tracking.rig.attitude import Attitude
+from rgbt_tracking.rig.geometry.attitude import Attitude
 
 Image = NDArray[Any]
 Size = tuple[int, int]  # width, height

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
-from rgbt_tracking.rig.registration import RegistrationSettings
+from rgbt_tracking.rig.geometry.registration import RegistrationSettings
 from rgbt_tracking.settings import Settings, setting
 from rgbt_tracking.tracking.siamese.settings import SiameseSettings
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.association.weights import load_weights
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
 from rgbt_tracking.tracking.published import PublishedTarget

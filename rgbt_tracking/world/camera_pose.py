@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.world.pose import Array, Pose
 from rgbt_tracking.world.settings import WorldSettings
 

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rgbt_tracking.rig.attitude import Cone
+from rgbt_tracking.rig.geometry.attitude import Cone
 from rgbt_tracking.world.camera_pose import Position
 from rgbt_tracking.world.pose import Array
 

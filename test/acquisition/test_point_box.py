@@ -8,8 +8,8 @@ from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.simulation import Scene
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 
 
 def grown(point, pair, camera=Camera.COLOR, **settings):

@@ -12,8 +12,8 @@ from rgbt_tracking.display.overlay import draw_overlay, insets_of
 from rgbt_tracking.display.style import stamp_text
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 from rgbt_tracking.tracking.track import Health, State, Track
 
 TRACK = Track(1, 0.0, State.TRACKING, Box(900, 400, 150, 300), 0.9, 0.25, 0.75, (0.0, 0.0))

@@ -11,7 +11,7 @@ from pipelines import camera_info
 from rgbt_tracking.box import Box
 from rgbt_tracking.guidance.bearing import bearing_of
 from rgbt_tracking.guidance.ranging import depth_from_height, depth_from_image
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import State, Track
 
 INFO = camera_info((640, 480), 420.0, (331.0, 228.0), (-0.3, 0.1, 0.002, -0.001, -0.01))

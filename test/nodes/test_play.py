@@ -10,8 +10,8 @@ from live import RGBT, wait_for
 from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.pipeline.lenses import Lenses, ProjectionSettings
-from rgbt_tracking.rig.camera_model import CameraModel
 from rgbt_tracking.rig.decoding.decoder import Decoder
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera
 
 

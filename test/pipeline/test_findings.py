@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rgbt_tracking.pipeline.findings import Level, findings
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rgbt_tracking.tracking.track import Health
 from rigs import EPOCH, arriving, color_frames, paired, thermal_frames

@@ -12,8 +12,8 @@ from frames import transform
 from pipelines import handed_over, pipeline_with
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.recordings.simulation import FIELD_OF_VIEW, Scene
-from rgbt_tracking.rig.attitude import Attitude, Cone
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.geometry.attitude import Attitude, Cone
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.tracking.tracker import MultiTracker

@@ -12,7 +12,7 @@ from rgbt_tracking.rig.calibration.fit import flipping, misses
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment
 from rgbt_tracking.rig.calibration.samples import MOST_SAMPLES, Sampler
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.mapping import grid_over, transformed, warped
+from rgbt_tracking.rig.geometry.mapping import grid_over, transformed, warped
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import readable
 from rigs import arriving, color_frames, thermal_frames

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Pair
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.timing.clock import Basis, ClockSettings
 from rgbt_tracking.rig.timing.pairing import Pairer
 from rigs import (

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Camera, Pair
-from rgbt_tracking.rig.registration import Registration, RegistrationSettings
 
 HOMOGRAPHY = (3.125, 0, 360, 0, 3.125, 127, 0, 0, 1)
 COLOR = CameraModel((1920, 1080), (1100, 1100), (950, 545), (-0.2, 0.05, 0.001, 0, 0))

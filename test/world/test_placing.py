@@ -14,7 +14,7 @@ from rgbt_tracking.pipeline.findings import Level, about_world
 from rgbt_tracking.pipeline.localization import Localization
 from rgbt_tracking.pipeline.locator import Locator
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import State, Track
 from rgbt_tracking.world.geodesy import Fix

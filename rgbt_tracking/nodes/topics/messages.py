@@ -17,7 +17,7 @@ from tf2_msgs.msg import TFMessage
 
 from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.msg import Box, Candidate, CandidateArray, Track, TrackArray
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.world.geodesy import Fix
 from rgbt_tracking.world.link import Transform

@@ -21,7 +21,7 @@ from rgbt_tracking.recordings.simulation.art import (
     draw_walker,
     panorama,
 )
-from rgbt_tracking.rig.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.pair import Image, Pair, Size, size_of
 
 Direction = tuple[float, float]  # azimuth (to the left) and elevation (upward), in radians

@@ -14,7 +14,7 @@ from rgbt_tracking.rig.calibration.samples import Sampler
 from rgbt_tracking.rig.calibration.search import likely_registrations
 from rgbt_tracking.rig.calibration.tiles import TILE, Vote, refined
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.mapping import scaling, transformed
+from rgbt_tracking.rig.geometry.mapping import scaling, transformed
 from rgbt_tracking.rig.pair import Camera, Image, size_of
 
 FIRST_ATTEMPT = 20.0  # s into the recording; each later attempt is three times as far in

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.rig.calibration.fit import scale_of
-from rgbt_tracking.rig.mapping import Matrix, scaling, warped
+from rgbt_tracking.rig.geometry.mapping import Matrix, scaling, warped
 from rgbt_tracking.rig.pair import Image, Size, size_of
 
 Edges = NDArray[np.complex64]

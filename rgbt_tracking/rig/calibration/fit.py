@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rgbt_tracking.rig.mapping import Matrix, shifting, transformed
+from rgbt_tracking.rig.geometry.mapping import Matrix, shifting, transformed
 from rgbt_tracking.rig.pair import Size
 
 

@@ -13,7 +13,7 @@ from rgbt_tracking.rig.calibration.calibration import Calibration
 from rgbt_tracking.rig.calibration.fit import Fit, affine, fit_points, flipping, misses, similarity
 from rgbt_tracking.rig.calibration.samples import Sampler
 from rgbt_tracking.rig.frame import Frame
-from rgbt_tracking.rig.mapping import Matrix, transformed
+from rgbt_tracking.rig.geometry.mapping import Matrix, transformed
 from rgbt_tracking.rig.pair import Camera
 
 FEWEST_PAIRS, MOST_PAIRS = 3, 2000

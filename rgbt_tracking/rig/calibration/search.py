@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.rig.calibration.edges import correlation, edges_of, shrunk_to, spectra_of
-from rgbt_tracking.rig.mapping import Matrix, scaling, shifting
+from rgbt_tracking.rig.geometry.mapping import Matrix, scaling, shifting
 from rgbt_tracking.rig.pair import Image, size_of
 
 VIEW_RATIOS = np.exp(np.arange(-30, 31) * 0.05)  # the thermal view's width over the colour's

@@ -12,7 +12,7 @@ import numpy as np
 from rgbt_tracking.rig import peaks
 from rgbt_tracking.rig.calibration.edges import Edges, correlation, edges_of, spectra_of
 from rgbt_tracking.rig.calibration.fit import Fit, fit_points, misses, scale_of
-from rgbt_tracking.rig.mapping import Matrix, grid_over, shifting, transformed
+from rgbt_tracking.rig.geometry.mapping import Matrix, grid_over, shifting, transformed
 from rgbt_tracking.rig.pair import Image, size_of
 
 # In pixels of the canvas that both views are laid on:

@@ -9,9 +9,9 @@ from enum import Enum
 
 import numpy as np
 
-from rgbt_tracking.rig.mapping import Matrix
+from rgbt_tracking.rig.geometry.mapping import Matrix
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.movement import Movement
 from rgbt_tracking.rig.timing.stream import Timed
 from rgbt_tracking.settings import Settings, setting

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbt_tracking.rig.mapping import Matrix, scaling, warped
+from rgbt_tracking.rig.geometry.mapping import Matrix, scaling, warped
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, size_of
-from rgbt_tracking.rig.registration import Registration
 
 MAP_SIZE = (48, 36)
 SAMPLED_SIZE = (96, 72)

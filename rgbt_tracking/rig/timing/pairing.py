@@ -6,8 +6,8 @@ import dataclasses
 from collections import deque
 
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.rig.timing.clock import Clock, ClockSettings
 from rgbt_tracking.rig.timing.matching import Matcher, Paired
 from rgbt_tracking.rig.timing.timeline import Timeline

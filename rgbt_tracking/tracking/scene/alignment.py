@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Image
-from rgbt_tracking.rig.registration import Registration
 
 LIKE_SHAPES = 1.1  # the most that two aspect ratios differ while stretching may still be right
 SHARED_EDGES = 0.09  # aligned footage gives 0.1 to 0.6, and another field of view up to 0.08

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.rig.attitude import Attitude
+from rgbt_tracking.rig.geometry.attitude import Attitude
+from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size, size_of
-from rgbt_tracking.rig.registration import Registration
 from rgbt_tracking.tracking.scene.alignment import AlignmentCheck
 from rgbt_tracking.tracking.scene.camera_health import SAME_TIME, CameraWatch, View
 from rgbt_tracking.tracking.scene.camera_motion import CameraMotion

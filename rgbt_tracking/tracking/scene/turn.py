@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rgbt_tracking.rig.attitude import Attitude
+from rgbt_tracking.rig.geometry.attitude import Attitude
 from rgbt_tracking.rig.pair import Size
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 

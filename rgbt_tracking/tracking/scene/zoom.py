@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import Floats
-from rgbt_tracking.rig.mapping import grid_over
+from rgbt_tracking.rig.geometry.mapping import grid_over
 from rgbt_tracking.rig.pair import Size, size_of
 from rgbt_tracking.tracking.scene.camera_health import CALM, SAMPLES_SIZE, THUMBNAIL_SIZE, View
 from rgbt_tracking.tracking.window import correlation

@@ -11,8 +11,8 @@ import numpy as np
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.limits import MAX_FRAME_SIDE
-from rgbt_tracking.rig.camera_model import CameraModel
-from rgbt_tracking.rig.mapping import Mapping, Matrix, scaling, shifting
+from rgbt_tracking.rig.geometry.camera_model import CameraModel
+from rgbt_tracking.rig.geometry.mapping import Mapping, Matrix, scaling, shifting
 from rgbt_tracking.rig.pair import Camera, Pair, Size, size_of
 from rgbt_tracking.settings import Settings, setting
 

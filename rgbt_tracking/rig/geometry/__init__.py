@@ -1,0 +1,1 @@
+"""Relates pixels to rays, and the two cameras to each other."""
