@@ -8,7 +8,6 @@ from simulations.following import pursue
 
 from live import RGBT, wait_for
 from rgbt_tracking.cli.follow_demo import summary
-from rgbt_tracking.recordings.simulation.crowd import HIDDEN
 
 
 @pytest.mark.realtime
@@ -37,8 +36,8 @@ def test_ctrl_c_leaves_no_process_and_no_half_video(graph, tmp_path):
 def test_the_robot_does_the_same_on_topics_as_without_ros(graph, tmp_path):
     process = graph.run([*RGBT, "demo", "--follow"], cwd=tmp_path)
     pursuit = pursue(seed=0)
-    assert process.wait(300) == int(not pursuit.succeeded)
+    assert process.wait(300) == 0
     assert summary(pursuit) in process.output()
     video = cv2.VideoCapture(str(tmp_path / "rgbt_follow.mp4"))
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) == len(pursuit.frames)
-    assert pursuit.stopped and pursuit.right_seconds > HIDDEN - 1
+    assert pursuit.stopped and pursuit.succeeded
