@@ -57,6 +57,7 @@ def test_trouble_that_passed_is_told_with_its_time(doctor):
     assert "warning: between 2." in out and "the thermal camera has been silent for 2." in out
 
 
+@pytest.mark.slow
 def test_a_capped_lens_is_named(doctor):
     assert "colour image is black" in doctor(changed(color(), np.zeros_like), thermal()).out
 

@@ -48,6 +48,7 @@ def signalled(arguments, busy, signals):
     return err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("signals", [[signal.SIGINT], [signal.SIGTERM], [signal.SIGINT] * 2])
 def test_an_interrupt_leaves_whole_files(long_clip, tmp_path, signals):
     highlevel = pytest.importorskip("rosbags.highlevel")
@@ -67,6 +68,7 @@ def test_an_interrupt_leaves_whole_files(long_clip, tmp_path, signals):
     assert sorted(tmp_path.iterdir()) == [out, video, bag]
 
 
+@pytest.mark.slow
 def test_an_interrupt_stops_evals_workers_and_keeps_finished_results(long_clip, tmp_path):
     short = write_folders(tmp_path / "short", 3)
     result = tmp_path / "graph_struck" / "short.txt"
@@ -75,6 +77,7 @@ def test_an_interrupt_stops_evals_workers_and_keeps_finished_results(long_clip, 
     assert list(result.parent.iterdir()) == [result]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--out=a.csv", "--video=a.mp4", "--bag=a.mcap"])
 def test_a_full_disk_is_told_and_keeps_the_old_file(tmp_path, option):
     if "bag" in option:

@@ -51,6 +51,7 @@ def test_frozen_and_black_pictures_move_nothing(graph):
     assert loop.degrees_moved_since(black) < 6 and not since(loop.poses, black)
 
 
+@pytest.mark.slow
 def test_no_target_inherits_the_gimbal(graph):
     loop = Loop(graph, standing(15))
     loop.run(0.2)
@@ -125,6 +126,7 @@ def test_a_stranger_in_the_old_box_never_gets_the_id(graph, through):
     loop.run_until(lambda: "Target 1 is back" in loop.tracker.output())
 
 
+@pytest.mark.slow
 def test_a_joint_that_counts_downward_is_stopped_and_named(graph):
     loop = Loop(graph, standing(0, up=10), tilt_counts=-1)
     loop.start()

@@ -21,6 +21,7 @@ def test_the_box_holds_while_the_weights_shift(graph, tmp_path):
     assert cv2.VideoCapture(str(tmp_path / "demo.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 50
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_process_and_no_half_video(graph, tmp_path):
     (folder := tmp_path / "out").mkdir()
     process = graph.run([*RGBT, "demo", "--video", folder / "demo.mp4"], start_new_session=True)

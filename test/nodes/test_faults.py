@@ -94,6 +94,7 @@ def test_a_parameter_file_as_people_write_it(graph, tmp_path):
     assert "'feild_of_view'; did you mean field_of_view" in rig.process.output()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["tracker_node", "gimbal_node", "gimbal_watchdog_node"])
 def test_a_node_takes_every_parameter_of_the_first_release(graph, tmp_path, name):
     dump = (Path(__file__).parents[1] / "release_0_1_0/config/every_parameter.yaml").read_text()
@@ -140,6 +141,7 @@ def test_a_killed_tracker_is_replaced(rig):
     assert holds(rig.show(5))
 
 
+@pytest.mark.slow
 def test_a_respawned_tracker_does_not_start_initial_box_on_whatever_is_there_now(rig):
     rig.show(10)
     rig.process.kill()
@@ -173,6 +175,7 @@ def test_a_clock_that_never_came_is_reported_and_hides_no_silence(graph):
     assert process.output().count("Ready: reading") == 1
 
 
+@pytest.mark.slow
 def test_two_rigs_run_side_by_side(rig, tmp_path):
     with type(rig.graph)(tmp_path) as graph:
         other = Rig(graph, graph.start("tracker_node"))

@@ -110,6 +110,7 @@ def test_its_last_command_is_zero(graph, number):
     assert "Traceback" not in process.output()
 
 
+@pytest.mark.slow
 def test_when_it_is_killed_the_watchdog_stops_the_gimbal_until_it_is_back(graph):
     watchdog, process = graph.start("gimbal_watchdog_node"), graph.start("gimbal_node")
     bench = Bench(graph)

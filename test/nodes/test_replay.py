@@ -11,6 +11,7 @@ from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.pair import Camera
 
 
 def boxes_by_stamp(messages):
@@ -46,6 +47,7 @@ def test_every_pass_of_a_loop_gives_the_same_tracks(graph, with_clock):
     assert rig.status()[1]["time jumps"] == "2"
 
 
+@pytest.mark.slow
 def test_a_bag_gives_the_same_boxes_offline(graph, tmp_path):
     messages = list(recorded.camera_messages(range(75)))
     late_thermal = [(topic, at + 10**8, message) for topic, at, message in messages[1::6]]
@@ -60,6 +62,8 @@ def test_a_bag_gives_the_same_boxes_offline(graph, tmp_path):
     rig = Rig(graph, graph.start("tracker_node", {"initial_box": box}))
     for frame in open_recording(bag).frames():
         rig.send([frame])
+        if (frame.camera, frame.stamp_ns) == (Camera.THERMAL, stamp_ns(0)):
+            rig.tracks_at(stamp_ns(3))  # four pairs fall due, and a busy node would skip some
     rig.tracks_at(stamp_ns(74))
 
     assert len(offline) == 75

@@ -82,6 +82,7 @@ def test_a_remapped_topic_may_be_compressed(graph, target):
     assert holds(message) and message.tracks[0].color_weight > 0.1
 
 
+@pytest.mark.slow
 def test_carries_on_with_either_camera_and_tells_when_both_are_silent(rig):
     rig.show(15)
     for heard, silent in ((Camera.COLOR, "thermal"), (Camera.THERMAL, "color")):

@@ -50,6 +50,7 @@ def drive_bag(path):
     return recorded.write_bag(path, sorted(messages, key=lambda each: each[1]))
 
 
+@pytest.mark.slow
 def test_a_bag_gives_the_same_positions_as_the_node(graph, tmp_path):
     bag, table = drive_bag(tmp_path / "bag"), tmp_path / "tracks.csv"
     settings = ["--set", "field_of_view=60", "--set", "world.ground=true"]

@@ -80,6 +80,7 @@ def test_a_calibrated_thermal_camera_counts_only_where_it_sees(algorithm, camera
     assert tracks[-1].thermal_weight == 0
 
 
+@pytest.mark.slow
 @both_algorithms
 @pytest.mark.parametrize("thermal_size", [(192, 144), (256, 144), (640, 360)])
 @pytest.mark.parametrize("step", [0.7, 2.5])

@@ -76,6 +76,7 @@ def test_the_target_is_found_anywhere_in_the_frame(algorithm, start):
     assert all(map(holds, tracks[100:], boxes[100:]))
 
 
+@pytest.mark.slow
 @both_algorithms
 @pytest.mark.parametrize(("own", "other"), [(RED, GREEN), (BLUE, RED), (RED, GREY), (GREY, BLUE)])
 @pytest.mark.parametrize("arrival", [40, 70])
@@ -91,6 +92,7 @@ def test_an_equally_warm_stranger_is_never_taken(algorithm, own, other, arrival)
     assert holds(tracks[-1], boxes[-1])
 
 
+@pytest.mark.slow
 @both_algorithms
 @pytest.mark.parametrize(
     ("start", "step"), [((250, 170), (0, 0)), ((62, 100), (1, 0)), ((130, 135), (-1, 0))]
@@ -105,6 +107,7 @@ def test_a_twin_seen_before_the_loss_is_never_taken(algorithm, start, step):
     assert not wrongly_tracking(follow(algorithm, frames, boxes[0]), boxes)
 
 
+@pytest.mark.slow
 @both_algorithms
 @pytest.mark.parametrize("color", [GREEN, RED])
 @pytest.mark.parametrize("speed", [1.2, 3])
@@ -165,6 +168,7 @@ def test_a_lost_target_stays_lost_when_the_image_changes_size():
     assert tracks[-1].box == pytest.approx(np.multiply(tracks[50].box, 2))
 
 
+@pytest.mark.slow
 @both_algorithms
 @pytest.mark.parametrize(
     "clips", [("smoke_b", "stairs_a"), ("diamond", "smoke_a"), ("quarreling", "leaves")]
