@@ -1,10 +1,13 @@
 """An ONNX pair with NanoTrack v3's inputs and outputs, which matches a template by its colours."""
 
 import numpy as np
-import onnx
-from onnx import helper, numpy_helper
+import pytest
 
 from rgbt_tracking.tracking.siamese.network import BACKBONE, HEAD
+
+onnx = pytest.importorskip("onnx")
+pytest.importorskip("onnxruntime")
+helper, numpy_helper = onnx.helper, onnx.numpy_helper
 
 
 def write_network(folder, channels=96):

@@ -16,7 +16,6 @@ from rgbt_tracking.cli.track import parse_box
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.metrics import compare, score
 from rgbt_tracking.recordings.clips.clip import Clip
-from tiny_network import write_network
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +39,8 @@ def test_a_row_and_a_picture_for_every_frame(rgbt, clip, tmp_path):
 
 
 def test_the_siamese_network_is_a_setting(rgbt, clip, tmp_path):
+    from tiny_network import write_network  # it skips the test where ONNX is missing
+
     track, trace = ("track", clip, "--box", first_box()), tmp_path / "trace.jsonl"
     refused = rgbt(*track, "--set", f"siamese.model={tmp_path}")
     assert refused.status and "nanotrack_backbone.onnx" in refused.err

@@ -18,7 +18,6 @@ from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.rig.frame import Frame, stamp_ns_of
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health, State
-from tiny_network import write_network
 
 
 def test_message_constants_are_the_trackers():
@@ -52,6 +51,8 @@ def test_follows_a_real_clip(footage, graph, algorithm):
 
 
 def test_runs_with_the_siamese_network(graph, tmp_path):
+    from tiny_network import write_network  # it skips the test where ONNX is missing
+
     parameters = on_target() | {"siamese.model": str(write_network(tmp_path))}
     assert holds(Rig(graph, graph.start("tracker_node", parameters)).show(10))
 
