@@ -41,7 +41,7 @@ endurance-node: setup
 # CSRT and KCF are in OpenCV's contrib build, which can't share an environment with the plain one.
 $(VENV)-bench/.installed:
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet numpy scipy pyyaml pymap3d 'opencv-contrib-python-headless<5'
+	$(@D)/bin/pip install --quiet numpy scipy pyyaml pymap3d av onnx onnxruntime 'opencv-contrib-python-headless<5'
 	touch $@
 
 bench: $(VENV)-bench/.installed

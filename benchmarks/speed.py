@@ -85,7 +85,7 @@ class NanoTrack:
         log_odds, boxes = self.network.respond(self.template, self.crop(image, SEARCH_SIDE))
         boxes = boxes * template_side(*self.box[2:]) / TEMPLATE_SIDE + (*self.box.center, 0, 0)
         found, odds = best_boxes(log_odds, boxes, self.box)[0]
-        size = np.array(self.box[2:])
+        size = np.array(self.box[2:], float)
         size += self.SIZE_RATE * expit(odds) * (found[2:] - size)
         center = np.clip(found.center, 0, image.shape[1::-1])
         self.box = Box.around(*center, *size.clip(10, image.shape[1::-1]))

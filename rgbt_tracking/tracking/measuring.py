@@ -26,6 +26,7 @@ class Measurer:
         self._track_id, self._second_opinion = track_id, second_opinion
         self._belief, self._learner, self._cameras = belief, learner, cameras
         self._attention = Attention(belief, learner, cameras)
+        self._unasked = 0  # frames since the second opinion
         self.detections = DetectionFeed(cameras)
 
     def measure(
@@ -41,9 +42,7 @@ class Measurer:
             box.shared_area(motion.box) and abs(velocity - motion.velocity) > motion.side
             for box, velocity in other_targets
         )
-        second = self._second_opinion
-        if second and self._learner.frames_left % second.interval:
-            second = None
+        second = self._second_opinion_if_due()
         is_thorough = bool(is_crossed or detections is not None or second)
         peaks, sought = self._attention.search(was_tracking, is_thorough)
         if not (peaks or sought or is_thorough or motion.unseen):
@@ -60,6 +59,17 @@ class Measurer:
             shares, candidates, sought, detections, other_targets, in_view, staleness, opinion
         )
         return evidence, peaks
+
+    def _second_opinion_if_due(self) -> SecondOpinion | None:
+        """It waits a little for a coming update, so that the models learn from its box."""
+        second = self._second_opinion
+        self._unasked += 1
+        if second is None or self._unasked < second.interval:
+            return None
+        if 0 < self._learner.frames_left < second.interval and self._unasked < 1.5 * second.interval:
+            return None
+        self._unasked = 0
+        return second
 
     def _ask(self, second: SecondOpinion, was_tracking: bool) -> Opinion | None:
         model, box = self._learner.model, self._attention.place_for_opinion()
