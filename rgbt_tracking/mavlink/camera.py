@@ -6,8 +6,9 @@ import math
 from collections.abc import Callable
 
 from rgbt_tracking import __version__
+from rgbt_tracking.mavlink.command import Command
 from rgbt_tracking.mavlink.dialect import Message, mav
-from rgbt_tracking.mavlink.outbox import Command, Outbox
+from rgbt_tracking.mavlink.outbox import Outbox
 from rgbt_tracking.mavlink.picture import Lookback, Picture
 from rgbt_tracking.mavlink.settings import VIDEO_SCHEMES, MavlinkSettings
 from rgbt_tracking.mavlink.track_commands import POINT, RECTANGLE, STOP, TrackCommands, Tracker

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.mavlink.camera import Camera
+from rgbt_tracking.mavlink.command import Command
 from rgbt_tracking.mavlink.dialect import Address, Message, mav, sender_of
 from rgbt_tracking.mavlink.gimbal_manager import GimbalManager
-from rgbt_tracking.mavlink.outbox import Command, Outbox
+from rgbt_tracking.mavlink.outbox import Outbox
 from rgbt_tracking.mavlink.picture import Picture
 from rgbt_tracking.mavlink.settings import MavlinkSettings
 from rgbt_tracking.mavlink.steering import Steering

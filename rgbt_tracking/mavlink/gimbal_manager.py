@@ -58,6 +58,12 @@ class GimbalManager:
             self._releases_left -= 1
             self._configure((RELEASE, RELEASE), now)
 
+    def drop(self, reason: str) -> None:
+        """Let go of this target for good, without the zero rates that would take the mount back."""
+        if self._is_holding:
+            self._rival, self._is_holding = reason, False
+            self._releases_left, self._asked = RELEASES, -math.inf
+
     def claim_again(self) -> None:
         self._is_granted, self._asked = False, -math.inf
 

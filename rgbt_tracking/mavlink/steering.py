@@ -54,6 +54,8 @@ class Steering:
         self.idle_because = self._hindrance(controller.target_id) or controller.idle_because
         if not self.manager:
             return
+        if self._telemetry.gimbal.is_retracted:
+            self.manager.drop("the gimbal was retracted")
         if self.idle_because:
             self.manager.rest(now)
         else:

@@ -10,8 +10,9 @@ from typing import Protocol
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
+from rgbt_tracking.mavlink.command import Command
 from rgbt_tracking.mavlink.dialect import mav
-from rgbt_tracking.mavlink.outbox import Command, Outbox
+from rgbt_tracking.mavlink.outbox import Outbox
 from rgbt_tracking.mavlink.picture import Picture
 from rgbt_tracking.tracking.track import State
 
@@ -94,11 +95,13 @@ class TrackCommands:
 
     def _was_accepted(self, command: Command, now: float) -> bool:
         """A repeat must not start again: the gimbal has turned, and the box is elsewhere now."""
+        if command.id == STOP:  # it may be a new one whose first try was lost, and stopping is safe
+            return False
         recent = [job.command for job in self._accepted if now - job.came < REPEATS]
         if command.is_retry:
             return command in recent
         # Not every sender marks its retries.
-        return command.id != STOP and not self._jobs and command in recent[-1:]
+        return not self._jobs and command in recent[-1:]
 
     def _begin(self, job: _Job) -> None:
         if not self._tracker.is_ready:

@@ -146,6 +146,15 @@ def test_a_repeat_is_acknowledged_and_starts_nothing():
     assert len(desk.starts) == 3
 
 
+def test_a_stop_whose_first_try_was_lost_is_not_taken_for_an_earlier_one():
+    desk = Desk()
+    desk.ask(*STOP)
+    desk.ask(*POINT)
+    desk.answer(1)
+    desk.ask(*STOP, confirmation=1)
+    assert desk.stops == [1]
+
+
 def test_a_stop_waits_for_the_start_before_it():
     desk = Desk()
     assert not desk.ask(*RECTANGLE) + desk.ask(*STOP)

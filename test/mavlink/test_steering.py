@@ -130,6 +130,26 @@ def test_a_gimbal_that_is_not_to_be_had_is_left_alone(cause):
     assert not flight.run(1.5).steering_since(flight.now - 1) and cause in told(flight)
 
 
+def test_a_gimbal_that_is_retracted_while_steered_gets_no_rate_until_the_next_target():
+    flight = steering("ArduPilot", 1)
+    report, telemetry = flight.autopilot._report, flight.component.steering._telemetry
+
+    def retracted(sender, kind, now):
+        message = report(sender, kind, now)
+        if kind == 285:
+            message.flags |= 1
+        return message
+
+    flight.autopilot._report = retracted
+    while not telemetry.gimbal.is_retracted:
+        flight.run(0.02)
+    noticed, flight.autopilot._report = flight.now, report
+    sent = flight.run(2).steering_since(noticed + 0.001)
+    assert {each.get_type() for each in sent} == {"COMMAND_LONG"}  # the release alone
+    assert flight.autopilot.owner == (0, 0)
+    assert is_holding(flight.pick().run(2.5))
+
+
 def test_a_camera_that_is_upside_down_stops_the_gimbal_soon():
     flight = Flight(Autopilot("PX4"), lambda _: (0.2, 0.0)).run(1.5).pick()
     upright = flight.sense
