@@ -25,6 +25,10 @@ class Box(NamedTuple):
     def center(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def moved(self, offset: complex) -> Box:
+        """By x + iy."""
+        return Box(self.x + offset.real, self.y + offset.imag, self.width, self.height)
+
     def shared_area(self, other: Box) -> float:
         across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
         if across <= 0:

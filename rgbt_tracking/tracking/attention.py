@@ -11,6 +11,7 @@ from rgbt_tracking.tracking.appearance.peaks import RUNNER_UP, Peak, ScoreMap
 from rgbt_tracking.tracking.appearance.search import WideSearch
 from rgbt_tracking.tracking.association.belief import Belief
 from rgbt_tracking.tracking.association.decision import UNLIKELY
+from rgbt_tracking.tracking.association.gallery import REFERENCE_TIME
 from rgbt_tracking.tracking.association.motion import JUMP
 from rgbt_tracking.tracking.association.tracklet import BROKEN, RECENT, SAME_THING, STRONG, Tracklet
 from rgbt_tracking.tracking.learning import Learner
@@ -49,7 +50,9 @@ class Attention:
             self._search_widely()
         elif not (self._sought and self._learner.has_worked):
             # A frame that has had a look at the lead has time for another only now and then.
-            self._due_elsewhere += (0.5 if self._sought else 1) / (1 + was_tracking)
+            # So has one that holds something, after the first seconds of a doubt.
+            is_held = was_tracking or (is_found and belief.expected.unseen > REFERENCE_TIME)
+            self._due_elsewhere += (0.5 if self._sought else 1) / (1 + is_held)
             if self._due_elsewhere >= 1:
                 self._due_elsewhere = 0.0
                 self._look_elsewhere()
@@ -101,8 +104,7 @@ class Attention:
         self._seek(lead)
         jolt, box = lead.motion.jolt, lead.motion.box
         if abs(jolt) > lead.motion.side / 2 and not self._has_found(CLEAR):
-            moved = box._replace(x=box.x + jolt.real, y=box.y + jolt.imag)
-            self._look(self._learner.model, moved, lead.motion.uncertainty, lead.number)
+            self._look(self._learner.model, box.moved(jolt), lead.motion.uncertainty, lead.number)
 
     def place_for_opinion(self) -> Box:
         """The lead while it is sure. Else the likely tracklets take turns with new peaks."""

@@ -50,8 +50,7 @@ class DetectionFeed:
         own = motion.box
         scored = [(then.box_from_picture(Box(*row[:4])), row[4]) for row in found.rows]
         if is_tracking:
-            moved = motion.velocity * age
-            own = own._replace(x=own.x - moved.real, y=own.y - moved.imag)
+            own = own.moved(-motion.velocity * age)
             fits = any(
                 box.iou(own) > SAME_THING and abs(math.log(box.height / own.height)) < 0.3
                 for box, _ in scored

@@ -97,9 +97,7 @@ class Learner:
         box, boxes = belief.lead.motion.box, []
         for _ in range(count):
             step = complex(SURROUNDINGS[self._surroundings % len(SURROUNDINGS)])
-            boxes.append(
-                box._replace(x=box.x + step.real * box.width, y=box.y + step.imag * box.height)
-            )
+            boxes.append(box.moved(Region.around(box, 0).offset(step)))
             self._surroundings += 1
         belief.gallery.note_surroundings(
             cut_signatures(boxes, self._cameras, self.model.modalities)

@@ -66,7 +66,10 @@ class Measurer:
         self._unasked += 1
         if second is None or self._unasked < second.interval:
             return None
-        if 0 < self._learner.frames_left < second.interval and self._unasked < 1.5 * second.interval:
+        if (
+            0 < self._learner.frames_left < second.interval
+            and self._unasked < 1.5 * second.interval
+        ):
             return None
         self._unasked = 0
         return second

@@ -19,13 +19,13 @@ from rgbt_tracking.tracking.checks import SMALLEST_SIDE
 from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.scene.viewpoint import PointMap, Viewpoint, mapped, on_points
 from rgbt_tracking.tracking.settings import TrackerSettings, TrackingSettings
-from rgbt_tracking.tracking.track import State, Track
+from rgbt_tracking.tracking.track import Reporter, Track
 from rgbt_tracking.tracking.window import warp
 
 CHANNELS = (3, 1)  # indexed by `Camera`
 
 
-class PublishedTarget:
+class PublishedTarget(Reporter):
     """The state only reports the algorithm's confidence: it never changes a box."""
 
     health = None, None  # the papers pass no judgement on a camera
@@ -35,9 +35,8 @@ class PublishedTarget:
     ) -> None:
         self._settings = settings.tracking
         self.algorithm = _new_algorithm(settings, box)
-        self.track = Track(track_id, frame.stamp, State.TRACKING, box, 1.0, 0.5, 0.5, (0.0, 0.0))
+        super().__init__(track_id, frame.stamp, box, (0.5, 0.5))
         self._taught_by: set[Camera] = set()
-        self._doubted_for = 0.0  # seconds
         if images := _images(frame, box):
             self._learn(frame, images, box)
 
@@ -93,22 +92,9 @@ class PublishedTarget:
     def _report(
         self, frame: FrameContext, box: Box, confidence: float, weights: Sequence[float]
     ) -> None:
-        state = State.TRACKING if confidence >= 0.5 else State.COASTING
-        self._doubted_for = 0.0 if state is State.TRACKING else self._doubted_for + frame.elapsed
+        state = self._state(confidence >= 0.5, frame.elapsed, self._settings.coast_time)
         velocity = (complex(*box.center) - complex(*self.track.box.center)) / frame.elapsed
-        if self._doubted_for > self._settings.coast_time:
-            state, velocity = State.LOST, 0j
-        color_weight, thermal_weight = weights
-        self.track = Track(
-            self.track.id,
-            frame.stamp,
-            state,
-            box,
-            confidence,
-            color_weight,
-            thermal_weight,
-            (velocity.real, velocity.imag),
-        )
+        self._publish(frame.stamp, state, box, confidence, weights, velocity)
 
     def _windows(self, frame: FrameContext, images: dict[Camera, Image], box: Box) -> Windows:
         (width, height), margin = self.algorithm.size, self.algorithm.margin

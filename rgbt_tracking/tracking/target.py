@@ -28,10 +28,10 @@ from rgbt_tracking.tracking.settings import TrackerSettings, TrackingSettings
 from rgbt_tracking.tracking.siamese.network import load_network
 from rgbt_tracking.tracking.siamese.opinion import SecondOpinion
 from rgbt_tracking.tracking.trace import trace_of
-from rgbt_tracking.tracking.track import Health, State, Track
+from rgbt_tracking.tracking.track import Health, Reporter, State, Track
 
 
-class Target:
+class Target(Reporter):
     def __init__(
         self,
         track_id: int,
@@ -55,18 +55,7 @@ class Target:
         )
         self._camera_velocity = 0j
         self._is_moving = False  # in the picture, when last seen
-        self._doubted_for = 0.0  # seconds
-        color_weight, thermal_weight = cameras.weights
-        self.track = Track(
-            track_id,
-            frame.stamp,
-            State.TRACKING,
-            box,
-            1.0,
-            color_weight,
-            thermal_weight,
-            (0.0, 0.0),
-        )
+        super().__init__(track_id, frame.stamp, box, cameras.weights)
 
     @property
     def is_shown(self) -> bool:
@@ -161,28 +150,15 @@ class Target:
     def _report(self, frame: FrameContext, is_tracking: bool) -> None:
         lead, cameras = self.belief.lead, self.cameras
         box, velocity = cameras.viewpoint.box_to_picture(lead.motion.box), self._velocity
-        self._doubted_for = 0.0 if is_tracking else self._doubted_for + frame.elapsed
-        state = State.TRACKING if is_tracking else State.COASTING
-        if self._doubted_for > cameras.settings.coast_time:
-            state, velocity = State.LOST, 0j
-            box = box if lead.motion.unseen < RECENT else self.track.box
+        state = self._state(is_tracking, frame.elapsed, cameras.settings.coast_time)
+        if state is State.LOST and lead.motion.unseen >= RECENT:
+            box = self.track.box
         # Users tell the state by the confidence, so it never crosses a half on its own.
         confidence = (
             max(self.belief.confidence, 0.5) if is_tracking else min(lead.probability, 0.49)
         )
-        color_weight, thermal_weight = (
-            cameras.weights if cameras.working or is_tracking else (0.5, 0.5)
-        )
-        self.track = Track(
-            self.track.id,
-            frame.stamp,
-            state,
-            box,
-            confidence,
-            color_weight,
-            thermal_weight,
-            (velocity.real, velocity.imag),
-        )
+        weights = cameras.weights if cameras.working or is_tracking else (0.5, 0.5)
+        self._publish(frame.stamp, state, box, confidence, weights, velocity)
 
 
 def _new_algorithm(settings: TrackerSettings) -> Algorithm:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -39,3 +40,33 @@ class Track:
     color_weight: float
     thermal_weight: float
     velocity: tuple[float, float]
+
+
+class Reporter:
+    """Keeps one target's `track`. A doubt that outlasts the coasting time is a loss."""
+
+    def __init__(self, track_id: int, stamp: float, box: Box, weights: Sequence[float]) -> None:
+        self.track = Track(
+            track_id, stamp, State.TRACKING, box, 1.0, weights[0], weights[1], (0.0, 0.0)
+        )
+        self._doubted_for = 0.0  # seconds
+
+    def _state(self, is_tracking: bool, elapsed: float, coast_time: float) -> State:
+        self._doubted_for = 0.0 if is_tracking else self._doubted_for + elapsed
+        if self._doubted_for > coast_time:
+            return State.LOST
+        return State.TRACKING if is_tracking else State.COASTING
+
+    def _publish(
+        self,
+        stamp: float,
+        state: State,
+        box: Box,
+        confidence: float,
+        weights: Sequence[float],
+        velocity: complex,
+    ) -> None:
+        moving = (0.0, 0.0) if state is State.LOST else (velocity.real, velocity.imag)
+        self.track = Track(
+            self.track.id, stamp, state, box, confidence, weights[0], weights[1], moving
+        )

@@ -54,11 +54,22 @@ def test_its_boxes_and_its_cue_join_the_association(model, algorithm, cameras):
         assert holds(found, walk(frame)), frame
         traces.append(json.loads(json.dumps(tracker.trace(1), allow_nan=False)))
     asked = [t for t in traces[5:] if any(c["source"] == "network" for c in t["candidates"])]
-    assert len(asked) == 10
+    assert len(asked) >= 4
     for trace in asked:
         best = next(each for each in trace["candidates"] if each["source"] == "network")
         assert any(link["taken"] and link["tracklet"] == 0 for link in best["links"])
         assert trace["tracklets"][0]["cues"]["opinion"] > 0.3
+
+
+@pytest.mark.parametrize(("interval", "updates"), [(1, 6), (3, 1), (6, 6), (20, 6)])
+def test_it_runs_about_as_often_as_it_is_told_to(model, interval, updates):
+    changes = {"siamese.interval": interval, "tracking.lesson_interval": updates}
+    stage, tracker, runs = Stage(), MultiTracker(settings=using(model, **changes)), 0
+    tracker.start(Pair(*stage.show(Figure(walk(0))), 0), walk(0))
+    for frame in range(1, 61):
+        tracker.update(Pair(*stage.show(Figure(walk(frame))), frame / RATE))
+        runs += any(each["source"] == "network" for each in tracker.trace(1)["candidates"])
+    assert 60 / interval / 1.5 <= runs <= 60 / interval
 
 
 def test_it_follows_the_cameras_into_the_dark_and_back(model):

@@ -57,10 +57,16 @@ def load_weights(path: str, has_network: bool = False) -> Weights:
     """An empty path gives the shipped weights."""
     try:
         return Weights.of(
-            json.loads(Path(path or Path(__file__).with_name(SHIPPED[has_network])).expanduser().read_bytes())
+            json.loads(
+                Path(path or Path(__file__).with_name(SHIPPED[has_network]))
+                .expanduser()
+                .read_bytes()
+            )
         )
     except OSError as error:
-        raise InputError(f"tracking.weights: {Path(path).expanduser().absolute()}: {error.strerror}") from None
+        raise InputError(
+            f"tracking.weights: {Path(path).expanduser().absolute()}: {error.strerror}"
+        ) from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"tracking.weights: {path} is no file of weights, at {error}") from None
 
