@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.pipeline.examination import Examination
-from rgbt_tracking.pipeline.findings import Finding, Level, figures
+from rgbt_tracking.pipeline.findings import Finding, Level, figures, missing_fix
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.recordings.replay import feed
 from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.pair import Camera
 
 LIVE_SECONDS = 5.0
 _LABELS = {Level.OK: "note", Level.WARN: "warning", Level.ERROR: "error"}
@@ -68,7 +70,15 @@ def _recorded(
             examination.add(event, recording.decoders)
         else:
             feed(event, examination.pipeline)
-    return recording.decoders, examination.verdict(recording.decoders)
+    return recording.decoders, list(map(_for_a_recording, examination.verdict(recording.decoders)))
+
+
+def _for_a_recording(finding: Finding) -> Finding:
+    """There is no driver to start."""
+    if finding.camera is None or finding.fix != missing_fix(finding.camera):
+        return finding
+    name, other = (each.name.lower() for each in (finding.camera, Camera(1 - finding.camera)))
+    return replace(finding, fix=f"name it with --{name}-topic, or use --camera {other}")
 
 
 def _live(

@@ -79,8 +79,7 @@ def findings(
     for camera, frame in zip(Camera, newest):
         name, level = _NAMES[camera], Level.WARN if any(heard) else Level.ERROR
         if frame is None:
-            fix = f"start its driver, and remap {TOPICS[camera]} to its topic"
-            found.append(Finding(level, camera, f"no {name} image has come", fix))
+            found.append(Finding(level, camera, f"no {name} image has come", missing_fix(camera)))
         elif not heard[camera]:
             problem = f"the {name} camera has been silent for {now - frame.received:.1f} s"
             found.append(Finding(level, camera, problem, "check its driver and its cable"))
@@ -142,6 +141,10 @@ def figures(pairer: Pairer, decoders: Sequence[Decoder]) -> dict[str, str]:
         "time jumps": str(pairer.jumps),
         "clock steps": str(pairer.steps),
     }
+
+
+def missing_fix(camera: Camera) -> str:
+    return f"start its driver, and remap {TOPICS[camera]} to its topic"
 
 
 def _bad_frames(decoder: Decoder) -> Finding:
