@@ -63,9 +63,12 @@ class LiveFlight:
         }[name]
         sent = self.router.now
         self.router.send(sim.packed(message, sim.STATION))
-        self.film(0.5)
-        answers = self.router.heard("COMMAND_ACK", sent)
-        assert answers[-1][1].result == mav.MAV_RESULT_ACCEPTED, name
+        for _ in range(20):  # a busy machine takes more than one turn
+            self.film(0.5)
+            answers = self.router.heard("COMMAND_ACK", sent)
+            if answers and answers[-1][1].result != mav.MAV_RESULT_IN_PROGRESS:
+                break
+        assert answers[-1][1].result == mav.MAV_RESULT_ACCEPTED, (name, answers[-1][1].result)
         return [1e3 * (at - sent) for at, _ in (answers[0], answers[-1])]
 
     def share_of_a_core(self, process, seconds):
