@@ -82,3 +82,4 @@ def test_frames_that_cannot_be_decoded_are_an_error(doctor):
 def test_a_missing_camera_is_a_warning_unless_only_one_is_wanted(doctor, arguments):
     out = doctor(thermal(), arguments=arguments).out
     assert ("warning: no colour image" in out) != bool(arguments)
+    assert ("name it with --color-topic, or use --camera thermal" in out) != bool(arguments)

@@ -14,14 +14,13 @@ from rgbt_tracking.tracking.association.candidate import Candidate
 from rgbt_tracking.tracking.association.cues import link_cues
 from rgbt_tracking.tracking.association.gallery import distances
 from rgbt_tracking.tracking.association.motion import JUMP
-from rgbt_tracking.tracking.association.tracklet import SAME_THING, Tracklet
+from rgbt_tracking.tracking.association.tracklet import FAINT, SAME_THING, Tracklet
 from rgbt_tracking.tracking.association.weights import Weights
 
 LEAST_MATCH = -1.3  # log-odds; coasting is only better than a very poor match
 # Whatever the fit says, our own box is refused if it is faint, has suddenly other colours, or has
 # clearly a neighbour's. Footage shows those cases too seldom to teach them.
 OTHER_COLORS = 0.68  # signature distance, from one sighting to the next
-FAINT = 0.25  # similarity
 SENIORITY = 3.0  # log-odds by which a known thing goes before an echo of it
 
 

@@ -11,6 +11,7 @@ from rgbt_tracking.tracking.association.motion import COURSE_TIME, Motion
 RECENT = 0.3  # seconds for which a measurement still says something about the present
 BROKEN = 0.7  # seconds unseen, after which a tracklet takes no more candidates
 NETWORK_GAIN = 0.4  # the share of the way to the Siamese network's box
+FAINT = 0.25  # the similarity under which a peak is refused
 LASTING = 4.0  # seconds in which a bad moment is forgotten
 SAME_THING = 0.45  # IoU
 STRONG = 0.4  # the similarity that starts a tracklet, and the fall in it that leaves a doubt
@@ -132,7 +133,8 @@ class Tracklet:
         self.is_clear |= trust > 0.5
 
     def _note_sighting(self, candidate: Candidate, match: float, offset: complex) -> None:
-        motion, is_faint = self.motion, candidate.peak and candidate.peak.similarity < STRONG
+        motion, peak = self.motion, candidate.peak
+        is_faint = peak and (peak.similarity < STRONG or peak.template < FAINT)
         self.match, self.gap = match, max(self.gap, motion.unseen - RECENT / 2)
         self.is_clear = match >= 0 and not (is_faint and self.since_detection > RECENT)
         surprise = abs(offset) / (motion.side * motion.uncertainty)
