@@ -1,6 +1,6 @@
 """Our trackers beside OpenCV's, on one thread, taking turns on the same frames.
 
-Usage: python benchmarks/speed.py [CLIPS] [--siamese FOLDER] [--peer-input color|thermal|blend]
+Usage: python benchmarks/speed.py [CLIPS] [--frames N] [--siamese FOLDER] [--peer-input INPUT]
 
 Without CLIPS it runs on the simulated scene, and adds how the time scales. Times are CPU time for
 `update` alone. Ours get both cameras. FOLDER is a `siamese.model`, and adds the rows that use it.
@@ -8,6 +8,8 @@ Without CLIPS it runs on the simulated scene, and adds how the time scales. Time
 
 import argparse
 import time
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -18,6 +20,7 @@ from rgbt_tracking import Box, MultiTracker, State, TrackerSettings
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
 from rgbt_tracking.evaluation.dataset import find_clips
 from rgbt_tracking.evaluation.metrics import compare, score
+from rgbt_tracking.evaluation.runs import plan_runs
 from rgbt_tracking.recordings.clips.layouts import CLIP
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.rig.pixels import readable
@@ -142,13 +145,22 @@ def simulated(scene, frames):
     return (scene.pair(frame / 30) for frame in range(frames))
 
 
-def cost(algorithm, size=(640, 480), height=96, targets=1, vanishes=False):
+def detected(pair, scene, count):
+    """With the target's box, and others of its size that stand all over the picture."""
+    box = scene.box(pair.stamp)
+    corners = np.random.default_rng(0).uniform(0, np.subtract(scene.size, box[2:]), (count - 1, 2))
+    return replace(pair, detections=[(*box, 0.9), *((*at, *box[2:], 0.9) for at in corners)])
+
+
+def cost(algorithm, size=(640, 480), height=96, targets=1, vanishes=False, detections=0):
     """Milliseconds for each frame of a simulated scene."""
     scene = Scene(size, (640, 480), height=height / size[1], story=False)
     tracker = Ours(algorithm, scene.pair(0), [scene.box(0)] * targets)
     if vanishes:
         scene = Scene(size, path=lambda seconds: (1.2, 0.0), story=False)
     pairs = simulated(scene, 300)
+    if detections:
+        pairs = (detected(pair, scene, detections) for pair in pairs)
     next(pairs)
     times = race({algorithm: tracker}, pairs)[algorithm][:, 0]
     assert (tracker.tracker.tracks[0].state is State.LOST) == vanishes
@@ -156,7 +168,8 @@ def cost(algorithm, size=(640, 480), height=96, targets=1, vanishes=False):
 
 
 def scaling():
-    print(f"\n{'':20}{'1080p/480p':>12}{'400/40 px':>11}{'8 targets/1':>13}{'lost p99/p50':>14}")
+    heads = "1080p/480p", "400/40 px", "8 targets/1", "lost p99/p50", "20 detections/0"
+    print(f"\n{'':20}" + "".join(f"{head:>17}" for head in heads))
     for name in ALGORITHMS:
         usual, full_hd = cost(name), (1920, 1080)
         ratios = (
@@ -164,19 +177,25 @@ def scaling():
             cost(name, full_hd, 400).mean() / cost(name, full_hd, 40).mean(),
             cost(name, targets=8).mean() / usual.mean(),
             np.percentile(cost(name, vanishes=True), 99) / np.median(usual),
+            cost(name, detections=20).mean() / usual.mean(),
         )
-        print(f"{name:20}" + "".join(f"{r:{w}.2f}" for r, w in zip(ratios, (12, 11, 13, 14))))
+        print(f"{name:20}" + "".join(f"{ratio:17.2f}" for ratio in ratios))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clips", type=Path, nargs="?")
+    parser.add_argument("--frames", type=int, help="the most of each run")
     parser.add_argument("--siamese")
     parser.add_argument("--peer-input", choices=["color", "thermal", "blend"], default="color")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     if args.clips:
-        against_peers([(each.clip.pairs(), each.labels) for each in find_clips([args.clips])], args)
+        runs = [run for clip in find_clips([args.clips]) for run in plan_runs(clip)]
+        first = slice(args.frames)
+        against_peers(
+            [(islice(run.pairs(), args.frames), run.truths[:, first]) for run in runs], args
+        )
     else:
         scene, frames = Scene(story=False), 360  # in the dark, the peers lose it and idle
         labels = np.array([[scene.box(frame / 30) for frame in range(frames)]])

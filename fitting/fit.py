@@ -47,7 +47,7 @@ def claims(result):
     known, on_target = result.on_target()
     claimed = known & result.outcome.tracking
     log_odds = logit(result.confidence[claimed].clip(0, 0.9999))[:, None]
-    columns = log_odds, on_target[claimed], np.full(claimed.sum(), 1 / known.sum())
+    columns = log_odds, on_target[claimed], np.ones(claimed.sum())
     return Table(*(each.astype(np.float32) for each in columns))
 
 

@@ -12,6 +12,7 @@ from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, size_of
+from rgbt_tracking.tracking.appearance.signature import warm_up
 from rgbt_tracking.tracking.association.weights import load_weights
 from rgbt_tracking.tracking.checks import SMALLEST_SIDE, checked_box, checked_pair
 from rgbt_tracking.tracking.published import PublishedTarget
@@ -41,6 +42,7 @@ class MultiTracker:
         self.health = (Health.ABSENT, Health.ABSENT)
         self.is_repeat = False  # the last pair only repeated the pictures before it
         _load_files(self.settings)
+        warm_up()
         self._scene = SceneWatch(self.registration, self.settings.tracking)
         self._targets: dict[int, Target | PublishedTarget] = {}
         self._last_id = 0

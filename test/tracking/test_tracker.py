@@ -1,6 +1,9 @@
 """The Python interface, and what it does with bad input."""
 
 import math
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -157,3 +160,20 @@ def test_any_frames_boxes_and_stamps_give_a_finite_track_or_a_refusal(algorithm,
         assert 0 <= track.confidence <= 1
         assert track.color_weight + track.thermal_weight == pytest.approx(1)
         assert (track.state is State.TRACKING) == (track.confidence >= 0.5)
+
+
+def test_a_program_may_fork_after_importing_the_package():
+    """A thread of OpenCV's that is started on import would hang the child."""
+    code = """
+import os, signal, cv2
+from rgbt_tracking import Tracker, TrackerSettings
+TrackerSettings().updated({})
+if not os.fork():
+    signal.alarm(30)
+    cv2.setNumThreads(1)
+    Tracker()
+    os._exit(0)
+print(os.wait()[1])
+"""
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("OPENCV")}
+    assert subprocess.check_output([sys.executable, "-c", code], env=plain, text=True) == "0\n"

@@ -44,8 +44,14 @@ _WEIGHTS = np.repeat([_MIDDLE / _MIDDLE.sum(), np.full_like(_MIDDLE, 1 / BOX**2)
 _WEIGHTS = _WEIGHTS[:, None].astype(np.float32)
 _PARTS = np.repeat(np.eye(2, dtype=np.float32), (LIGHTNESS_BINS, CHROMA_BINS**2), axis=0)
 _PART_SHARES = _PARTS.T * np.array([[0.6], [0.4]], np.float32)
-# OpenCV builds its Lab tables on first use, which would cost the first target several frames.
-cv2.cvtColor(np.zeros((1, 1, 3), np.uint8), cv2.COLOR_BGR2Lab)
+
+
+def warm_up() -> None:
+    """OpenCV builds its Lab tables on first use, which would cost the first target several frames.
+
+    That starts its threads, so it must not happen on import: a process that then forks would hang.
+    """
+    cv2.cvtColor(np.zeros((1, 1, 3), np.uint8), cv2.COLOR_BGR2Lab)
 
 
 def cut_signatures(
