@@ -20,6 +20,7 @@ class Palette:
 
     def __init__(self) -> None:
         self._last: Floats | None = None
+        self._last_samples: Image = np.zeros(THUMBNAIL_SIZE[::-1], np.uint8)  # as they came
         self._table: Image | None = None  # levels by colour code
 
     def levels(self, image: Image) -> Image:
@@ -34,16 +35,11 @@ class Palette:
             self._last is not None
             and cv2.norm(now, self._last) ** 2 > UNEXPLAINED / 2 * now.size * spread**2
         )
-        # A hot thing that appears upsets the picture too, but only in one part.
-        if (
-            is_upset
-            and self._last is not None
-            and np.mean(np.abs(now - self._last) > max(spread / 4, 4)) > 1 / 3
-        ):
+        if is_upset and self._last is not None and self._has_changed_all_over(samples, spread):
             self._relearn(samples, self._last, _unexplained(self._last, now))
             now = brightness(self.translated(samples))
         if spread > 1:  # a shutter's blank frame hides no change
-            self._last = now
+            self._last, self._last_samples = now, samples
         return self.translated(image)
 
     def translated(self, image: Image) -> Image:
@@ -52,6 +48,11 @@ class Palette:
             if self._table is None or image.dtype != np.uint8
             else self._table.take(_codes(image))
         )
+
+    def _has_changed_all_over(self, samples: Image, spread: float) -> bool:
+        """A hot thing that appears upsets the picture too, but only in one part."""
+        change = np.abs(np.atleast_3d(samples).astype(np.int16) - np.atleast_3d(self._last_samples))
+        return bool(np.mean(change.max(axis=2) > max(spread / 4, 4)) > 1 / 3)
 
     def _relearn(self, samples: Image, levels: Floats, unexplained: float) -> None:
         """Fit the old levels as a function of the new colours, and keep it if it explains them."""
