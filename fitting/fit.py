@@ -52,9 +52,10 @@ def claims(result):
 
 
 def save(results, last_round, folder, settings):
+    """All three share the calibration, which only videos left out can teach."""
     for name, halves in (("half_0", {0}), ("half_1", {1}), ("all", {0, 1})):
-        own = [[r for r in each if r.job.video.half in halves] for each in (results, last_round)]
-        fitted(*own).save(weights_path(folder, settings, name))
+        own = [each for each in results if each.job.video.half in halves]
+        fitted(own, last_round).save(weights_path(folder, settings, name))
 
 
 def fit(videos, folder, settings, rounds, results):
