@@ -62,7 +62,7 @@ class Attention:
         """Move a lead that was clear at the last look by a quick search close by."""
         belief, learner, cameras = self._belief, self._learner, self._cameras
         lead, motion = belief.lead, belief.lead.motion
-        is_settled = belief.is_sure and abs(lead.growth) < RESIZING
+        every = 2 if abs(lead.growth) > RESIZING else 0 if belief.is_sure else 3  # frames
         if (
             learner.is_due
             or cameras.is_shifting
@@ -70,7 +70,7 @@ class Attention:
             or not lead.is_clear
             or motion.unseen > 1.5 * belief.period
             or lead.since_peak > 0.7 * RECENT
-            or (not is_settled and learner.frames_left % 2 == 0)
+            or (every and learner.frames_left % every == 0)
             or self._has_company(lead)
         ):
             return False

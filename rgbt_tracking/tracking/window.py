@@ -13,7 +13,7 @@ from rgbt_tracking.tracking.region import Region
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
 
 Affine = tuple[float, float, float, float, float, float]
-ALIASING_STEP = 3.0  # image pixels for each window pixel
+ALIASING_STEP = 12.0  # image pixels for each window pixel
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
@@ -54,10 +54,12 @@ def warp(image: Image, to_image: Affine, size: Size) -> Image:
     part = image[top:bottom, left:right]
     step_x, step_y = max(math.hypot(a, b), 1), max(math.hypot(c, d), 1)
     kx = ky = 1.0
-    if max(step_x, step_y) > ALIASING_STEP:
-        # Averaging four samples for each window pixel keeps fine texture from aliasing.
+    if max(step_x, step_y) > ALIASING_STEP / 4:
         small = math.ceil((right - left) / step_x), math.ceil((bottom - top) / step_y)
-        part = cv2.resize(cv2.resize(part, (2 * small[0], 2 * small[1])), small)
+        if max(step_x, step_y) > ALIASING_STEP:
+            # Averaging four samples for each window pixel keeps fine texture from aliasing.
+            part = cv2.resize(part, (2 * small[0], 2 * small[1]))
+        part = cv2.resize(part, small)
         kx, ky = small[0] / (right - left), small[1] / (bottom - top)
     if part.ndim == 2:
         part = brightness(part)

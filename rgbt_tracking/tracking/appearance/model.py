@@ -82,7 +82,7 @@ class AppearanceModel:
         """The algorithm's best box close by, and its similarity: far quicker than a full search."""
         reach, weights = BOX // 4, cameras.weights
         region = Region.around(box, reach)
-        weighty = [camera for camera in cameras.consulted if weights[camera] > 0.02]
+        weighty = [camera for camera in cameras.consulted if weights[camera] > 0.15]
         pixels = {camera: cameras.cut(camera, region, self.algorithm.detail) for camera in weighty}
         scores = self.score(pixels, weights)[0]
         row, column = highest(scores.fused)
@@ -94,4 +94,5 @@ class AppearanceModel:
             for camera, own in zip(Camera, scores.by_camera)
             if own is not None
         )
+        similarity /= sum(weights[camera] for camera in weighty)
         return region.center_of(*refined(scores.fused, row, column)), similarity

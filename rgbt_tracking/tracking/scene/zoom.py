@@ -45,6 +45,7 @@ class ZoomWatch:
         self._last: _Picture | None = None
         self._was_steady = True
         self._run: list[Zoom] = []
+        self._false_alarms = 0  # in a row; a shaking camera raises one on most frames
 
     def measure(self, view: View) -> Zoom | None:
         """Since the last sound picture. None if there is none to speak of."""
@@ -56,7 +57,8 @@ class ZoomWatch:
         self._was_steady = (
             view.change < CALM / 3 or correlation(last.view.thumbnail, view.thumbnail) > 0.8
         )
-        if now.size != last.size or (was_steady and not self._was_steady):
+        is_shaking = self._false_alarms > STEADY_FRAMES
+        if now.size != last.size or (was_steady and not self._was_steady and not is_shaking):
             step = _step(last, now)
             if step or now.size != last.size:
                 return step
@@ -65,9 +67,10 @@ class ZoomWatch:
             view.change > CALM / 10
             and _rough_turn(last.view.thumbnail, view.thumbnail) > LEAST_ROLL * elapsed / 2.5
         )
-        zoom = (
-            _smooth(last, now, elapsed, tolerance=1.0 if self._run else 0.5) if is_turning else None
-        )
+        zoom = None
+        if is_turning and (self._run or not is_shaking or self._false_alarms % STEADY_FRAMES == 0):
+            zoom = _smooth(last, now, elapsed, tolerance=1.0 if self._run else 0.5)
+        self._false_alarms = self._false_alarms + 1 if is_turning and not zoom else 0
         # A jolt or a misfit lasts a frame or two, so a change counts once it has gone on longer.
         self._run = [*self._run[-STEADY_FRAMES:], zoom] if zoom else []
         if zoom is None or len(self._run) < STEADY_FRAMES:
