@@ -55,18 +55,11 @@ CUES = dict(zip(Weights._fields, [*[MATCH_CUES] * 4, *[IdentityCues._fields] * 2
 @lru_cache(maxsize=4)
 def load_weights(path: str, has_network: bool = False) -> Weights:
     """An empty path gives the shipped weights."""
+    file = Path(path).expanduser() if path else Path(__file__).with_name(SHIPPED[has_network])
     try:
-        return Weights.of(
-            json.loads(
-                Path(path or Path(__file__).with_name(SHIPPED[has_network]))
-                .expanduser()
-                .read_bytes()
-            )
-        )
+        return Weights.of(json.loads(file.read_bytes()))
     except OSError as error:
-        raise InputError(
-            f"tracking.weights: {Path(path).expanduser().absolute()}: {error.strerror}"
-        ) from None
+        raise InputError(f"tracking.weights: {file.absolute()}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"tracking.weights: {path} is no file of weights, at {error}") from None
 
