@@ -14,7 +14,15 @@ from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.playback import Playback, detections_at
 from rgbt_tracking.recordings.clips.clip import Clip
 from rgbt_tracking.recordings.clips.labels import Boxes, labelled, present, read_boxes
-from rgbt_tracking.recordings.clips.layouts import CROWD, OTB, Layout, label_names, layout_of
+from rgbt_tracking.recordings.clips.layouts import (
+    ANTI_UAV,
+    CLIP,
+    CROWD,
+    OTB,
+    Layout,
+    label_names,
+    layout_of,
+)
 from rgbt_tracking.recordings.clips.streams import entries_of
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.rig.pair import Camera
@@ -74,27 +82,40 @@ def find_clips(
 
     clips: list[LabelledClip] = []
     for name, folder in zip(_unique_names(list(folders)), folders.values(), strict=True):
-        clip = Clip(folder, thermal, layout=layout)
-        if camera is not None and camera not in clip.cameras:
+        whole = Clip(folder, thermal, layout=layout)
+        if camera not in (None, *whole.cameras):
             continue
-        if camera is not None:
-            clip = Clip(folder, thermal, Selection(camera), layout)
+        clip = whole if camera is None else Clip(folder, thermal, Selection(camera), layout)
+        files = _label_files(whole, clip.cameras[0])
         detections = detections_at(clip, detection_rate) if detection_rate else {}
         playback = Playback(clip, detections, shared or clip.layout == CROWD)
         if clip.layout == CROWD:
             clips += _people(name, playback)
         elif clip.layout == OTB:  # a file for each target, of which one may be empty
-            for path in (each for each in clip.label_files if each.read_bytes().strip()):
+            for path in (each for each in files if each.read_bytes().strip()):
                 target = LabelledClip(name + Path(path.stem).suffix, playback, clip.labels([path]))
                 clips.append(_with_a_box(target, path))
         else:
-            clips.append(_with_a_box(LabelledClip(name, playback, clip.labels()), folder))
+            clips.append(_with_a_box(LabelledClip(name, playback, clip.labels(files)), folder))
     if not clips:
         raise InputError("none of the clips has that camera")
     name, uses = Counter(each.name for each in clips).most_common(1)[0]
     if uses > 1:
         raise InputError(f"a person of a crowd would share the name {name}; rename one")
     return clips
+
+
+def _label_files(clip: Clip, camera: Camera) -> list[Path]:
+    """Those that can score boxes in `camera`'s pixels. The toolkit's sets keep all, as it does."""
+    if clip.layout not in (CLIP, CROWD, ANTI_UAV) or len(Playback(clip).sizes) < 2:
+        return clip.label_files
+    files = [path for path in clip.label_files if clip.layout.camera_of(path) == camera]
+    if not files:
+        raise InputError(
+            f"{clip.path} has no labels in {camera.name.lower()} pixels, and its cameras' images "
+            "differ in size"
+        )
+    return files
 
 
 def _people(name: str, playback: Playback) -> Iterator[LabelledClip]:

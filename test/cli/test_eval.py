@@ -8,6 +8,7 @@ import pytest
 from recorded import truth, write_folders
 from rgbt_tracking.evaluation.dataset import find_clips
 from rgbt_tracking.evaluation.runs import plan_runs
+from rgbt_tracking.rig.pair import Camera
 
 
 @pytest.fixture
@@ -119,3 +120,27 @@ def test_results_never_replace_those_they_are_compared_with(rgbt, dataset, tmp_p
     run = rgbt("eval", dataset / "red_car", "--out", ".", "--compare", "graph_struck")
     assert "would write over" in run.err
     assert (tmp_path / "graph_struck" / "red_car.txt").read_text() == "1,2,3,4\n" * 8
+
+
+@pytest.fixture
+def two_sizes(dataset):
+    """Its thermal images are half as large as its colour images and `groundtruth.txt`."""
+    for path in (dataset / "car" / "thermal").iterdir():
+        image = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+        cv2.imwrite(str(path), cv2.resize(image, None, fx=0.5, fy=0.5))
+    return dataset / "car"
+
+
+def test_labels_in_another_cameras_pixels_are_refused(rgbt, two_sizes):
+    run = rgbt("eval", two_sizes, "--camera", "thermal")
+    assert (run.status, "no labels in thermal pixels" in run.err) == (1, True)
+    (two_sizes / "groundtruth.txt").rename(two_sizes / "groundtruth_thermal.txt")
+    run = rgbt("eval", two_sizes)
+    assert (run.status, "no labels in color pixels" in run.err) == (1, True)
+
+
+def test_cameras_of_two_sizes_are_each_scored_by_their_own_labels(two_sizes):
+    np.savetxt(two_sizes / "groundtruth_thermal.txt", truth(12) / 2)
+    for camera, scale in ((None, 1), (Camera.COLOR, 1), (Camera.THERMAL, 0.5)):
+        (source,) = find_clips([two_sizes], camera=camera)
+        assert source.labels == pytest.approx(truth(12)[None] * scale, abs=0.1)

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rgbt_tracking.recordings.clips.streams import VIDEO_SUFFIXES, entries_of, streams_in
+from rgbt_tracking.rig.pair import Camera
 
 
 @dataclass(frozen=True)
 class Layout:
     """The names of the files and folders in one data set's sequences.
 
-    Names are in lower case, and by `Camera`.
+    Names are in lower case. The first half are the colour camera's, and the rest the thermal's.
     """
 
     name: str
@@ -22,6 +23,9 @@ class Layout:
     labels: tuple[str, ...]
     corners: bool = False  # labels are x1 y1 x2 y2
     label_step: int = 1  # frames from one row of labels to the next
+
+    def camera_of(self, label_file: Path) -> Camera:
+        return Camera(label_file.name.lower() in self.labels[(len(self.labels) + 1) // 2 :])
 
 
 CLIP = Layout("clips", ("color", "thermal"), ("groundtruth.txt", "groundtruth_thermal.txt"))
