@@ -30,6 +30,8 @@ def open_recording(
     """A bag, a clip folder, a data set's sequence, a video or a folder of frames."""
     path, selection = Path(path), selection or Selection()
     if files := bag_files(path):
+        if selection.rate:
+            raise InputError("a bag has its own times, so no --rate; `rgbt play` takes --speed")
         with from_pip("rosbags", "reading a bag"):
             from rgbt_tracking.recordings.bags.bag import Bag
         return Bag(path, files, thermal, selection)

@@ -36,6 +36,8 @@ class Selection:
     def __post_init__(self) -> None:
         if self.end <= self.start:
             raise InputError("--end must come after --start")
+        if self.classes and not self.detections:
+            raise InputError("--classes chooses among a detector's boxes, so give --detections too")
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from rgbt_tracking.pipeline.report import Placement, Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.track_messages import TRACK_ARRAY, report_of
 from rgbt_tracking.recordings.bags.parts import Parts
-from rgbt_tracking.recordings.bags.topics import fix_topic
+from rgbt_tracking.recordings.bags.topics import fix_topic, listed_topic
 from rgbt_tracking.recordings.recording import Located, Selection
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.world.geodesy import Fix
@@ -59,8 +59,8 @@ class Run:
         self._start_ns, self._end_ns = parts.span_ns(selection.start, selection.end)
         self.began = parts.start_ns / 1e9
         self.span = selection.start, min(selection.end, parts.seconds)
-        self.count = round(counts[self.topic] * (self.span[1] - self.span[0]) / parts.seconds)
-        self.rate = min(max(counts[self.topic] / parts.seconds, 1.0), 240.0)
+        self.count = parts.count_between(counts[self.topic], *self.span)
+        self.rate = parts.rate(counts[self.topic])
         self._odometry, self._fix = (f"{self._namespace}/target/{n}" for n in ("odometry", "fix"))
         self._own_fix = fix_topic(selection.fix_topic, parts.counts(_FIX))
         self._diagnostics = list(parts.counts(_DIAGNOSTICS))
@@ -149,10 +149,9 @@ def _tracks_topic(path: Path, named: str, topics: list[str]) -> str:
         raise InputError(
             f"{path} holds no tracks; record them with record:=true, or get some with `rgbt track`"
         )
-    chosen = [each for each in topics if not named or each == "/" + named.strip("/")]
-    if len(chosen) != 1:
+    if not named and len(topics) > 1:
         raise InputError(f"choose with --tracks-topic from {', '.join(sorted(topics))}")
-    return chosen[0]
+    return listed_topic(named or topics[0], topics, "tracks")
 
 
 def _placement(odometry: Any, fix: Any) -> Placement:

@@ -26,6 +26,7 @@ from rgbt_tracking.recordings.bags.topics import (
     depth_topic,
     fix_topic,
     info_topics,
+    listed_topic,
     named_topic,
     passed_over,
     transform_topics,
@@ -110,9 +111,8 @@ class Bag(Recording):
 
         self._start_ns, self._end_ns = parts.span_ns(selection.start, selection.end)
         frames = [counts[topic] for topic in self.topics.values()]
-        self.rate = min(max((max(frames) - 1) / parts.seconds, 1.0), 240.0)
-        share = (min(selection.end, parts.seconds) - selection.start) / parts.seconds
-        self.frame_count = round(sum(frames) * share)
+        self.rate = parts.rate(max(frames))
+        self.frame_count = parts.count_between(sum(frames), selection.start, selection.end)
         self.decoders = tuple(Decoder(camera, thermal) for camera in self.cameras)
 
     def __str__(self) -> str:
@@ -224,13 +224,10 @@ class Bag(Recording):
     def _detection_topics(self, named: str) -> dict[str, Camera]:
         """The one that is named, else each camera's only `CandidateArray`, as the tracker had."""
         topics = self._parts.counts(_CANDIDATES, *(DETECTION_TYPES if named else ()))
-        listing = ", ".join(sorted(topics)) or "none"
-        chosen = ["/" + named.strip("/")] if named else list(topics)
-        if named and chosen[0] not in topics:
-            raise InputError(f"there are no detections on {named}; topics with some: {listing}")
+        chosen = [listed_topic(named, topics, "detections")] if named else sorted(topics)
         cameras = {topic: Camera(topic.endswith(_THERMAL_CANDIDATES)) for topic in chosen}
         if len(set(cameras.values())) < len(cameras):
-            log.warning("using no candidates; choose with --detections from %s", listing)
+            log.warning("using no candidates; choose with --detections from %s", ", ".join(chosen))
             return {}
         return cameras
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import logging
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -18,8 +19,9 @@ log = logging.getLogger(__name__)
 
 
 class Parts:
-    """The files that can be read and hold one of these `kinds` of message, in order of time.
+    """The readable files of the bag that holds one of these `kinds` of message, in order of time.
 
+    A split bag's part counts whatever it holds, as its first may have only `/tf_static`.
     `quiet` is for a second look at files whose damage has been told of.
     """
 
@@ -27,11 +29,13 @@ class Parts:
         self, path: Path, files: list[Path], kinds: Collection[str], quiet: bool = False
     ) -> None:
         self.path = path
-        self._parts = [
-            part
-            for part in _readable(files, quiet)
-            if any(count and kind in kinds for _, kind, count in part.connections)
-        ]
+        parts = [part for part in _readable(files, quiet) if part.connections]
+        wanted = {
+            _bag_name(part.path)
+            for part in parts
+            if any(kind in kinds for _, kind, _ in part.connections)
+        }
+        self._parts = [part for part in parts if _bag_name(part.path) in wanted]
         self._parts.sort(key=lambda part: part.start_ns)
         for first, second in itertools.pairwise(self._parts):
             if first.end_ns - second.start_ns > _SPLIT_OVERLAP_NS:
@@ -53,12 +57,20 @@ class Parts:
         first, last = (self.start_ns + round(s * 1e9) for s in (start, min(end, self.seconds + 1)))
         return first, last
 
+    def rate(self, count: int) -> float:
+        """Of a topic with so many messages, in Hz, within what a video can be written at."""
+        return min(max((count - 1) / self.seconds, 1.0), 240.0)
+
+    def count_between(self, count: int, start: float, end: float) -> int:
+        """About how many of a topic's messages lie between these seconds into the bag."""
+        return round(count * (min(end, self.seconds) - start) / self.seconds)
+
     def counts(self, *kinds: str) -> Counter[str]:
         """How many messages each topic of these types has."""
         counts: Counter[str] = Counter()
         for part in self._parts:
             for topic, kind, count in part.connections:
-                if kind in kinds and count:
+                if kind in kinds:
                     counts[topic] += count
         return counts
 
@@ -67,7 +79,7 @@ class Parts:
     ) -> Iterator[tuple[str, int, Any]]:
         """Each one's topic, receive time and content. A damaged one is named and skipped."""
         for part in self._parts:
-            held = {kind for topic, kind, count in part.connections if topic in topics and count}
+            held = {kind for topic, kind, _ in part.connections if topic in topics}
             if held and part.end_ns >= start_ns and (end_ns is None or part.start_ns < end_ns):
                 for kind in held:
                     part.learn_type(kind)
@@ -84,6 +96,11 @@ class Parts:
 
     def first_message(self, topic: str) -> Any:
         return next((message for _, _, message in self.messages([topic])), None)
+
+
+def _bag_name(file: Path) -> str:
+    """Without a part's number, or the time that ROS 1 puts before that."""
+    return re.sub(r"[-\d_]*_\d+\.(mcap|db3|bag).*", "", file.name)
 
 
 def _readable(files: list[Path], quiet: bool) -> list[BagFile]:

@@ -20,6 +20,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.bags.own_types import register_own_types
 from rgbt_tracking.recordings.bags.salvage import AnyMcapReader, salvage_reader
+from rgbt_tracking.recordings.bags.topics import absolute
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -69,13 +70,20 @@ class Unpacker:
 
 
 class BagFile:
+    """Reads one MCAP, sqlite3 or ROS 1 file.
+
+    `connections` are the name, type and message count of each topic that has messages.
+    """
+
     def __init__(self, path: Path, unpacker: Unpacker) -> None:
         self.path, self._unpacker = path, unpacker
         self._ros1 = path.suffix.lower() in (".bag", ".active")
         self._types = get_typestore(Stores.ROS1_NOETIC if self._ros1 else Stores.ROS2_HUMBLE)
         self.cut_short = False
         with self._reader() as reader:
-            self.connections = [(_name(c), c.msgtype, c.msgcount) for c in reader.connections]
+            self.connections = [
+                (absolute(c.topic), c.msgtype, c.msgcount) for c in reader.connections if c.msgcount
+            ]
             span = reader if self._ros1 else reader.metadata
             self.start_ns, self.end_ns = span.start_time, span.end_time
 
@@ -99,9 +107,13 @@ class BagFile:
     def messages(self, topics: Collection[str], start_ns: int) -> Iterator[tuple[str, int, Any]]:
         """Each message's topic, receive time and content; None for one that is damaged."""
         with self._reader() as reader:
-            if chosen := [each for each in reader.connections if _name(each) in topics]:
+            if chosen := [each for each in reader.connections if absolute(each.topic) in topics]:
                 for connection, time_ns, data in reader.messages(chosen, start_ns):
-                    yield _name(connection), time_ns, self._message(data, connection.msgtype)
+                    yield (
+                        absolute(connection.topic),
+                        time_ns,
+                        self._message(data, connection.msgtype),
+                    )
 
     def _message(self, data: bytes, kind: str) -> Any:
         try:
@@ -152,7 +164,3 @@ class BagFile:
             command = f"mcap recover {name} -o repaired.mcap"
         unpack = f"unzstd {name}.zstd; " if self.path.suffix == ".zstd" else ""
         return f"repair it with: {unpack}{command}"
-
-
-def _name(connection: Any) -> str:
-    return "/" + str(connection.topic).lstrip("/")

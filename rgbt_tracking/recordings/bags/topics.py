@@ -1,4 +1,4 @@
-"""Which of many topics are the two cameras'."""
+"""Chooses the topics to read: the two cameras', and their CameraInfo, depth, TF and fix."""
 
 from __future__ import annotations
 
@@ -68,13 +68,22 @@ def passed_over(counts: Mapping[str, int], used: Collection[str]) -> list[str]:
     return sorted(topic for topic in _streams(counts) if base_topic(topic) not in bases)
 
 
+def absolute(topic: str) -> str:
+    return "/" + topic.strip("/")
+
+
+def listed_topic(name: str, topics: Collection[str], content: str) -> str:
+    """The one of these that a user names. `content` says what they carry, for the refusal."""
+    if absolute(name) not in topics:
+        listing = ", ".join(sorted(topics)) or "none"
+        raise InputError(f"there are no {content} on {name}; topics with some: {listing}")
+    return absolute(name)
+
+
 def named_topic(name: str, counts: Mapping[str, int]) -> str:
     """The image topic that a user means, with or without its first slash and its transport."""
-    full = "/" + name.strip("/")
-    for topic in (full, *(each for each in _streams(counts) if base_topic(each) == full)):
-        if topic in counts:
-            return topic
-    raise InputError(f"there are no images on {name}; there are on {', '.join(sorted(counts))}")
+    packed = (each for each in _streams(counts) if base_topic(each) == absolute(name))
+    return listed_topic(name if absolute(name) in counts else next(packed, name), counts, "images")
 
 
 def info_topics(image_topics: Mapping[Camera, str]) -> dict[Camera, str]:
@@ -107,10 +116,7 @@ def depth_topic(color_topic: str, counts: Mapping[str, int]) -> str:
 def fix_topic(named: str, topics: Collection[str]) -> str:
     """The robot's own `NavSatFix` topic; empty if there is none, or no telling which."""
     if named:
-        if (topic := "/" + named.strip("/")) not in topics:
-            listing = ", ".join(sorted(topics)) or "none"
-            raise InputError(f"there are no fixes on {named}; topics with some: {listing}")
-        return topic
+        return listed_topic(named, topics, "fixes")
     robots = [topic for topic in topics if not topic.endswith("/target/fix")]
     usual = [topic for topic in robots if topic.endswith(("/gps/fix", "/global_position/global"))]
     if len(best := usual or robots) > 1:

@@ -14,13 +14,14 @@ from recorded import (
     camera_messages,
     image_message,
     info_message,
+    message_types,
     moment,
     write_bag,
 )
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.recordings.open import open_recording
-from rgbt_tracking.recordings.recording import Depth, Info, Selection
+from rgbt_tracking.recordings.recording import Depth, Info, Selection, Transforms
 from rgbt_tracking.recordings.replay import replay
 from rgbt_tracking.rig.pair import Camera
 
@@ -89,6 +90,28 @@ def test_split(tmp_path, storage, compression):
     bag = split_bag(tmp_path / "bag", storage, compression)
     assert_scene(bag)
     assert_scene(bag, range(6, 12), Selection(start=0.19))
+
+
+def test_a_part_without_images_still_counts(tmp_path):
+    bag = split_bag(tmp_path / "bag")
+    types = message_types().types
+    early = ("/tf_static", EPOCH_NS - 10**9, types["tf2_msgs/msg/TFMessage"]([]))
+    shutil.move(storage_file(write_bag(tmp_path / "run_0", [early])), bag)
+    assert isinstance(next(open_recording(bag).events()), Transforms)
+    assert_scene(bag, range(6, 12), Selection(start=1.19))
+
+
+def test_another_file_among_the_parts_is_left_out(tmp_path):
+    bag = split_bag(tmp_path / "bag")
+    message = message_types().types["std_msgs/msg/Bool"](True)
+    other = write_bag(tmp_path / "other", [("/a", EPOCH_NS - 9 * 10**9, message)])
+    shutil.move(storage_file(other), bag / "tracks.mcap")
+    assert_scene(bag, range(6, 12), Selection(start=0.19))
+
+
+def test_a_rate_is_refused_and_not_ignored(tmp_path):
+    with pytest.raises(InputError, match="--speed"):
+        open_recording(split_bag(tmp_path / "bag"), None, Selection(rate=2))
 
 
 def test_two_bags_in_one_folder_are_not_joined(tmp_path):
