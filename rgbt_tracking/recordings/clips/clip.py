@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -144,5 +145,10 @@ class Clip(Recording):
 
     def _images(self, camera: Camera, indices: Sequence[int]) -> Iterator[Image | None]:
         decoder = Decoder(camera, self._thermal)
-        for pixels in self._footage[camera].read(indices):
-            yield None if pixels is None else decoder.image_from(pixels)
+        footage = self._footage[camera]
+        for index, pixels in zip(indices, footage.read(indices), strict=True):
+            try:
+                yield None if pixels is None else decoder.image_from(pixels)
+            except (InputError, cv2.error):
+                log.warning("skipped frame %d of %s: its pixels can't be used", index, footage.path)
+                yield None

@@ -69,7 +69,7 @@ class Frames:
                     if (file, page) not in batch:
                         raise InputError(f"page {page + 1} is cut short or damaged")
                 yield batch[file, page] if at_once else _decode(file)
-            except (InputError, cv2.error) as error:
+            except (InputError, OSError, cv2.error) as error:
                 log.warning("skipped %s: %s", file, error)
                 yield None
 
@@ -95,7 +95,7 @@ def _pages_of(file: Path) -> list[tuple[int, int]]:
             for size in tiff_sizes(np.memmap(file, mode="r").data):
                 check_frame_size(*size)
                 sizes.append(size)
-        except (struct.error, KeyError, OverflowError, ValueError):
+        except (struct.error, KeyError, OSError, OverflowError, ValueError):
             if len(sizes) > 1:
                 log.warning("%s breaks off after %d pages", file, len(sizes))
     pages = [page for page, size in enumerate(sizes) if size == sizes[0]]  # others are previews

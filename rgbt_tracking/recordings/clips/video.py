@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class Video:
+    """One camera's `Footage` in a video file."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:

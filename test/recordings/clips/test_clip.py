@@ -64,6 +64,22 @@ def test_a_damaged_frame_is_named_and_skipped(tmp_path, caplog):
     assert "00002.png" in caplog.text
 
 
+@pytest.mark.parametrize("name", ["{}.png", "{}.tif", "{}.bmp"])
+def test_a_frame_that_cannot_be_opened_is_named_and_skipped(tmp_path, caplog, name):
+    frame = write_folders(tmp_path, 3, name=name) / "color" / name.format(2)
+    frame.unlink()
+    frame.symlink_to("gone")
+    assert [pair.color is None for pair in Clip(tmp_path).pairs()] == [False, True, False]
+    assert frame.name in caplog.text
+
+
+def test_a_frame_that_cannot_be_converted_is_named_and_skipped(tmp_path, caplog):
+    write_folders(tmp_path, 3, name="{}.tif")
+    cv2.imwrite(str(tmp_path / "thermal" / "2.tif"), np.zeros((240, 320, 3), np.float64))
+    assert [pair.thermal is None for pair in Clip(tmp_path).pairs()] == [False, True, False]
+    assert "skipped frame 1" in caplog.text
+
+
 def test_a_missing_frame_would_shift_the_pairs(tmp_path):
     (write_folders(tmp_path, 3) / "thermal" / "00002.png").unlink()
     with pytest.raises(InputError, match="3 colour and 2 thermal"):
