@@ -17,7 +17,12 @@ from rgbt_tracking.display.alignment import draw_alignment
 from rgbt_tracking.display.choose_points import choose_points
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.clips.tables import read_rows, split_fields
-from rgbt_tracking.recordings.outputs.files import check_outputs, whole_file, write_png
+from rgbt_tracking.recordings.outputs.files import (
+    check_outputs,
+    check_suffix,
+    whole_file,
+    write_png,
+)
 from rgbt_tracking.rig.calibration.automatic import calibrate
 from rgbt_tracking.rig.calibration.calibration import Calibration
 from rgbt_tracking.rig.calibration.points import calibrate_from_points, first_moment
@@ -60,8 +65,7 @@ def run(args: argparse.Namespace) -> None:
     cv2.setNumThreads(1)
     recording = options.recording_from(args, options.settings_from(args))
     picture = args.picture or args.out.parent / f"{args.out.stem}.overlay.png"
-    if picture.suffix.lower() != ".png":
-        raise InputError(f"{picture}: the overlay is written as PNG, so end the name in .png")
+    check_suffix(picture, ".png")
     inputs = [*recording.files, *args.config, *filter(None, [args.points])]
     check_outputs([args.out, picture], inputs)
     if len(recording.cameras) < 2:

@@ -65,9 +65,8 @@ def run(args: argparse.Namespace) -> None:
     )
     pictures = Pictures(cameras.events(), settings) if cameras else None
 
-    home = (
-        files[0].parent.resolve().name if files != [args.bag] else args.bag.name.partition(".")[0]
-    )
+    bag = args.bag.with_suffix("") if args.bag.suffix in (".zstd", ".active") else args.bag
+    home = bag.stem if files == [args.bag] else files[0].parent.resolve().name
     out = args.out or Path(f"{home}_review")
     out.mkdir(parents=True, exist_ok=True)
     check_outputs([out / name for name in FILES], [*files, *args.config])

@@ -176,6 +176,8 @@ def test_a_box_over_the_edge_is_clipped(rgbt, clip):
         ("CLIP --box 1,1,20,20 --config no.yaml", "no.yaml"),
         ("CLIP --box 1,1,20,20 --video no/a.mp4", "no/a.mp4"),
         ("CLIP --box 1,1,20,20 --video a.gif", "MP4"),
+        ("CLIP --box 1,1,20,20 --classes person", "--detections"),
+        ("CLIP --box 1,1,20,20 --video CLIP/color/a.mp4", "inside the input"),
         ("CLIP --box 1,1,20,20 --color-topic /a", "not a bag"),
         ("CLIP --box 1,1,20,20 --camera color --box-camera thermal", "thermal pixels"),
     ],
@@ -189,7 +191,7 @@ def test_mistakes_get_one_line_and_lose_nothing(
     (tmp_path / "empty").mkdir()
     for name in ("text.mp4", "a.csv"):
         (tmp_path / name).write_text("kept")
-    run = rgbt("track", *(clip if x == "CLIP" else x for x in arguments.split()), "--out", "a.csv")
+    run = rgbt("track", *arguments.replace("CLIP", str(clip)).split(), "--out", "a.csv")
     assert run.status != 0
     (ours,) = (line for line in run.err.splitlines() if line[0] != "[")  # old FFmpeg adds one
     assert cause in ours

@@ -83,6 +83,13 @@ def test_a_bag_of_tracks_alone_gives_all_but_the_video(rgbt, tmp_path, monkeypat
     assert cv2.imread(str(out / "plot.png")).std() > 10
 
 
+def test_a_bags_name_keeps_its_dots(rgbt, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    next(bag_with_tracks(tmp_path / "bag").glob("*.mcap")).rename("run_14.05.mcap")
+    assert rgbt("review", "run_14.05.mcap").status == 0
+    assert (tmp_path / "run_14.05_review" / "tracks.csv").exists()
+
+
 def test_the_video_shows_the_recorded_boxes_and_not_new_ones(rgbt, tmp_path):
     bag = bag_with_tracks(tmp_path / "bag", recorded.camera_messages(range(6)), storage="SQLITE3")
     with closing(sqlite3.connect(bag / "bag.db3")) as database:  # as Humble records

@@ -27,7 +27,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         places = [place for place in (real, *real.parents) if place.exists()]
         for source in sources:
             if any(place.samefile(source) for place in places):
-                raise InputError(f"{output} would write over the input {source}")
+                clash = "would lie inside" if source.is_dir() else "would write over"
+                raise InputError(f"{output} {clash} the input {source}; name another place")
         if real in taken:
             raise InputError(f"{output} is named for two outputs")
         if not real.parent.is_dir():
@@ -37,10 +38,15 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> Non
         taken.add(real)
 
 
+def check_suffix(path: Path, suffix: str) -> None:
+    if path.suffix.lower() != suffix:
+        raise InputError(f"{path} is written as {suffix[1:].upper()}, so end its name in {suffix}")
+
+
 @contextmanager
-def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def whole_file(path: Path) -> Iterator[Path]:
     """A draft to write, which becomes `path` if the block ends well. Otherwise nothing changes."""
-    check_outputs([path], inputs)
+    check_outputs([path], ())
     if path.exists() and not path.is_file():  # a pipe or a device can't be replaced
         yield path
         return
@@ -59,8 +65,7 @@ def whole_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def write_png(path: Path, picture: Image) -> None:
-    if path.suffix.lower() != ".png":
-        raise InputError(f"{path}: pictures are written as PNG, so end the name in .png")
+    check_suffix(path, ".png")
     with whole_file(path) as draft:
         draft.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
 

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rgbt_tracking.errors import InputError
 from rgbt_tracking.installed import from_pip
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.track_messages import TRACK_ARRAY, track_array
-from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
+from rgbt_tracking.recordings.outputs.files import check_suffix, named_write_errors, whole_file
 
 
 @contextmanager
@@ -22,8 +21,7 @@ def bag_writer(path: Path) -> Iterator[Callable[[Report, float], None]]:
         from rosbags.typesys import Stores, get_typestore
 
         from rgbt_tracking.recordings.bags.own_types import register_own_types
-    if path.suffix != ".mcap":
-        raise InputError(f"{path}: bags are written as MCAP, so end the name in .mcap")
+    check_suffix(path, ".mcap")
     types = get_typestore(Stores.ROS2_HUMBLE)
     register_own_types(types)
 

@@ -13,6 +13,12 @@ from rgbt_tracking.pipeline.report import Placement, Report
 from rgbt_tracking.pipeline.track_messages import measurements
 from rgbt_tracking.recordings.outputs.files import named_write_errors, whole_file
 
+COLUMNS = (
+    *("frame", "stamp", "id", "state", "x", "y", "w", "h"),
+    *("confidence", "color_weight", "thermal_weight", "velocity_x", "velocity_y"),
+    *("azimuth", "elevation", "azimuth_rate", "elevation_rate", "range"),
+    *("color_health", "thermal_health", "world_x", "world_y", "world_z", "latitude", "longitude"),
+)
 _DECIMALS = 6
 _DEGREE_DECIMALS = 8  # a millimetre
 
@@ -24,7 +30,7 @@ def csv_writer(path: Path | None) -> Iterator[Callable[[Report], None]]:
         file = sys.stdout
         if path:
             file = stack.enter_context(stack.enter_context(whole_file(path)).open("w", newline=""))
-        table = csv.writer(file, lineterminator="\n")
+        table = csv.DictWriter(file, COLUMNS, lineterminator="\n")
         frame = 0
 
         def write(report: Report) -> None:
@@ -33,11 +39,13 @@ def csv_writer(path: Path | None) -> Iterator[Callable[[Report], None]]:
                 return
             with named_write_errors(path or Path("standard output")):
                 if not frame:
-                    table.writerow(rows[0])
-                table.writerows(row.values() for row in rows)
+                    table.writeheader()
+                table.writerows(rows)
             frame += 1
 
         yield write
+        if not frame:
+            table.writeheader()
         file.flush()
 
 

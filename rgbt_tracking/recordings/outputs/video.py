@@ -14,7 +14,7 @@ import cv2
 from rgbt_tracking.display.layout import OVERLAY_SIZE
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.installed import from_pip
-from rgbt_tracking.recordings.outputs.files import whole_file
+from rgbt_tracking.recordings.outputs.files import check_suffix, whole_file
 from rgbt_tracking.rig.pair import Image, Size
 
 LONGEST_HOLD = 10.0  # s that one picture is shown for, however long the gap after it
@@ -63,8 +63,7 @@ class VideoWriter:
 @contextmanager
 def video_writer(path: Path, rate: float, size: Size = OVERLAY_SIZE) -> Iterator[VideoWriter]:
     """The MP4 appears, whole, if the block ends well."""
-    if path.suffix.lower() != ".mp4":
-        raise InputError(f"{path}: videos are written as MP4, so end the name in .mp4")
+    check_suffix(path, ".mp4")
     with from_pip("av", "writing a video"):
         import av
     with whole_file(path) as draft:
