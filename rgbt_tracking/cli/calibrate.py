@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from rgbt_tracking.cli import options
@@ -16,7 +15,7 @@ from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.display.alignment import draw_alignment
 from rgbt_tracking.display.choose_points import choose_points
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.clips.tables import read_rows, split_fields
+from rgbt_tracking.recordings.clips.tables import read_rows
 from rgbt_tracking.recordings.outputs.files import (
     check_outputs,
     check_suffix,
@@ -51,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ways.add_argument(
         "--pair",
         action="append",
-        type=_parse_pair,
+        type=lambda text: options.numbers(text, 4, "a pair is CX,CY,TX,TY"),
         metavar="CX,CY,TX,TY",
         help="one thing's colour and thermal pixel; give at least three",
     )
@@ -62,7 +61,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    cv2.setNumThreads(1)
     recording = options.recording_from(args, options.settings_from(args))
     picture = args.picture or args.out.parent / f"{args.out.stem}.overlay.png"
     check_suffix(picture, ".png")
@@ -93,11 +91,3 @@ def _calibration(args: argparse.Namespace, frames: Iterable[Frame]) -> Calibrati
     if args.pair:
         return calibrate_from_points(np.array(args.pair), first_moment(frames))
     return calibrate(frames)
-
-
-def _parse_pair(text: str) -> list[float]:
-    try:
-        color_x, color_y, thermal_x, thermal_y = map(float, split_fields(text))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"a pair is CX,CY,TX,TY, not {text!r}") from None
-    return [color_x, color_y, thermal_x, thermal_y]

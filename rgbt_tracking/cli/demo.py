@@ -44,19 +44,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    chosen = options.settings_from(args).changes()
     if args.gimbal:
         from rgbt_tracking.cli import gimbal_demo
 
-        return gimbal_demo.run(args.video or Path("rgbt_gimbal.mp4"), chosen)
+        return gimbal_demo.run(args.video or Path("rgbt_gimbal.mp4"), _parameters(args))
     if args.follow:
         from rgbt_tracking.cli import follow_demo
 
-        parameters = _shipped("config/nav2.yaml") | chosen
+        parameters = _parameters(args, shipped("config/nav2.yaml"))
         return follow_demo.run(args.video or Path("rgbt_follow.mp4"), parameters, args.seed)
     from rgbt_tracking.nodes.demo.session import watch_nodes
 
-    video, parameters = args.video or Path("rgbt_demo.mp4"), _shipped("config/demo.yaml") | chosen
+    video = args.video or Path("rgbt_demo.mp4")
+    parameters = _parameters(args, shipped("config/demo.yaml"))
     with video_writer(video, RATE) as write:
         print("Simulated cameras and tracker_node are starting, as two processes.", flush=True)
         tracks = watch_nodes(
@@ -93,8 +93,9 @@ def summary(messages: Sequence[Any]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _shipped(name: str) -> dict[str, Any]:
-    return load_settings(PipelineSettings(), shipped(name)).changes()
+def _parameters(args: argparse.Namespace, *files: Path) -> dict[str, Any]:
+    """The tracker's: the user's settings on top of the demo's files."""
+    return options.settings_from(args, load_settings(PipelineSettings(), *files)).changes()
 
 
 def _captioned(picture: Image, seconds: float) -> Image:

@@ -6,8 +6,6 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
-
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import with_progress
 from rgbt_tracking.pipeline.examination import Examination
@@ -36,7 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """The status is 1 if the tracker would get no images to work on."""
-    cv2.setNumThreads(1)
     examination = Examination(options.settings_from(args))
     decoders, found = (_recorded if args.input else _live)(examination, args)
     for name, value in figures(examination.pipeline.pairer, decoders).items():

@@ -45,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with interruptible():
             args = _parser(argv[0]).parse_args(argv)
+            import cv2  # only now, as --help does without it
+
+            cv2.setNumThreads(1)
             return int(args.run(args) or 0)
     except Interrupted as interrupt:
         return 128 + interrupt.signal

@@ -6,11 +6,13 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from rgbt_tracking.config_file import load_settings, parse_yaml
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.installed import shipped
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.recordings.clips.tables import split_fields
 from rgbt_tracking.recordings.open import open_recording
 from rgbt_tracking.recordings.recording import Recording, Selection
 from rgbt_tracking.rig.pair import Camera
@@ -32,6 +34,17 @@ def number(kind: type[float], low: float, high: float = math.inf) -> Callable[[s
         raise argparse.ArgumentTypeError(f"expected a {noun} {extent}, not {text!r}")
 
     return parse
+
+
+def numbers(text: str, count: int, rule: str) -> list[float]:
+    """So many finite numbers in one argument. `rule` says what is expected, for the refusal."""
+    try:
+        found = [float(field) for field in split_fields(text)]
+    except ValueError:
+        found = []
+    if len(found) != count or not all(map(math.isfinite, found)):
+        raise argparse.ArgumentTypeError(f"{rule}, not {text!r}")
+    return found
 
 
 def add_settings_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +76,7 @@ def settings_from(
         name, equals, value = change.replace(":=", "=", 1).partition("=")
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, not {change!r}")
-        changes[name.strip()] = parse_yaml(f"[{value}]" if _is_bare_list(value) else value)
+        changes[name.strip()] = _setting_value(value)
     if args.algorithm:
         changes["algorithm"] = args.algorithm
     return load_settings(base or PipelineSettings(), *args.config).updated(changes)
@@ -160,5 +173,7 @@ def _config_path(text: str) -> Path:
         return Path(text)
 
 
-def _is_bare_list(value: str) -> bool:
-    return "," in value and not value.lstrip().startswith(("[", "'", '"'))
+def _setting_value(text: str) -> Any:
+    """As YAML, but a list needs no brackets, and an empty text no quotes."""
+    is_bare_list = "," in text and not text.lstrip().startswith(("[", "'", '"'))
+    return parse_yaml(f"[{text}]" if is_bare_list else text or '""')

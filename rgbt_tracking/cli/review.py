@@ -8,8 +8,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import cv2
-
 from rgbt_tracking.cli import options
 from rgbt_tracking.cli.progress import progress_bar
 from rgbt_tracking.display.overlay import draw_overlay
@@ -50,7 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    cv2.setNumThreads(1)
     with from_pip("rosbags", "reading a bag"):
         from rgbt_tracking.review.cameras import recorded_cameras
         from rgbt_tracking.review.run import Run

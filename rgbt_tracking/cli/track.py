@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import math
 import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-
-import cv2
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.cli import options
@@ -25,7 +22,6 @@ from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.request import StartRequest
 from rgbt_tracking.pipeline.settings import PipelineSettings
-from rgbt_tracking.recordings.clips.tables import split_fields
 from rgbt_tracking.recordings.outputs.files import check_outputs, write_png
 from rgbt_tracking.recordings.outputs.track_bag import bag_writer
 from rgbt_tracking.recordings.outputs.track_csv import csv_writer
@@ -80,16 +76,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def parse_box(text: str) -> Box:
-    return Box(*_numbers(text, 4, "a box is four numbers, X,Y,W,H"))
+    return Box(*options.numbers(text, 4, "a box is four numbers, X,Y,W,H"))
 
 
 def parse_point(text: str) -> tuple[float, float]:
-    x, y = _numbers(text, 2, "a point is two numbers, X,Y")
+    x, y = options.numbers(text, 2, "a point is two numbers, X,Y")
     return x, y
 
 
 def run(args: argparse.Namespace) -> None:
-    cv2.setNumThreads(1)
     settings = options.settings_from(args)
     recording = options.recording_from(args, settings)
     settings = recording.fit(settings)
@@ -145,16 +140,6 @@ def _box_camera(
     if camera == Camera.COLOR and not args.box_camera:
         return Camera.THERMAL
     raise InputError(f"the box is in {camera.name.lower()} pixels, but {recording} has none")
-
-
-def _numbers(text: str, count: int, rule: str) -> list[float]:
-    try:
-        numbers = [float(field) for field in split_fields(text)]
-    except ValueError:
-        numbers = []
-    if len(numbers) != count or not all(map(math.isfinite, numbers)):
-        raise argparse.ArgumentTypeError(f"{rule}, not {text!r}")
-    return numbers
 
 
 def _first_frame(recording: Recording, camera: Camera) -> Frame:

@@ -2,7 +2,7 @@ import argparse
 
 import pytest
 
-from rgbt_tracking.cli import options
+from rgbt_tracking.cli import follow_demo, options
 from rgbt_tracking.errors import InputError
 
 
@@ -34,3 +34,15 @@ def test_set_takes_lists_as_typed(text):
 def test_set_refuses_mistakes(text, cause):
     with pytest.raises(InputError, match=cause):
         settings_of("--set", text)
+
+
+def test_set_takes_an_empty_text():
+    assert settings_of("--set", "world.frame=").world.frame == ""  # as the shell passes =""
+
+
+def test_a_demos_setting_can_be_set_back_to_its_default(rgbt, monkeypatch):
+    given = []
+    monkeypatch.setattr(follow_demo, "run", lambda _, parameters, seed: given.append(parameters))
+    rgbt("demo", "--follow")
+    rgbt("demo", "--follow", "--set", "target_height=0")
+    assert [each.get("target_height", 0) for each in given] == [1.7, 0]
