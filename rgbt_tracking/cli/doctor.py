@@ -71,7 +71,7 @@ def _recorded(
 
 
 def _for_a_recording(finding: Finding) -> Finding:
-    """There is no driver to start."""
+    """Rewords the fix for a missing camera, as a recording has no driver to start."""
     if finding.camera is None or finding.fix != missing_fix(finding.camera):
         return finding
     name, other = (each.name.lower() for each in (finding.camera, Camera(1 - finding.camera)))

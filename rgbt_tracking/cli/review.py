@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> None:
 def _review(
     recorded: Run, pictures: Pictures | None, out: Path, title: str, signals: list[int]
 ) -> list[str]:
-    """Returns the names of the files."""
+    """Writes the review's files, and returns their names."""
     from rgbt_tracking.review.run import Diagnosed
 
     events, plot, reports = Events(), Plot(title, recorded.span), 0

@@ -1,1 +1,1 @@
-"""Pictures for people."""
+"""Draws overlays, and opens the windows in which a user picks boxes and points."""

@@ -82,7 +82,7 @@ def _size(report: Report, camera: Camera, image: Image) -> Size:
 
 
 def _part(canvas: Image, place: Placement) -> Image:
-    """It clips what is drawn on it."""
+    """A view of that rectangle, which clips what is drawn on it."""
     return canvas[place.y : place.y + place.height, place.x : place.x + place.width]
 
 
@@ -118,7 +118,7 @@ def _corners(track: Track, camera: Camera, registration: Registration) -> Image:
 
 
 def _outline(picture: Image, corners: Image, track: Track, thickness: int) -> list[int]:
-    """Returns its left, top and bottom."""
+    """Draws a track's box, and returns the box's left, top and bottom."""
     points = np.nan_to_num(corners).clip(-10_000, 10_000).round().astype(np.int32)
     cv2.polylines(picture, [points], True, STATE_COLORS[track.state], thickness)
     return [*points.min(axis=0).tolist(), int(points[:, 1].max())]

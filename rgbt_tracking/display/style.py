@@ -29,7 +29,7 @@ def write(
 
 
 def write_label(picture: Image, text: str, origin: tuple[int, int], color: Color) -> None:
-    """On a dark ground, so that it can be read over any scene."""
+    """Writes on a dark ground, so that the text can be read over any scene."""
     (width, height), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
     x, y = origin
     cv2.rectangle(

@@ -1,4 +1,4 @@
-"""The field's two plots."""
+"""The success plot and the precision plot."""
 
 from __future__ import annotations
 

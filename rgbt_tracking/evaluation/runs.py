@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Run(Episode):
+    """An episode that plays evenly spaced frames as they were recorded."""
+
     frames: range
     plain: bool = True  # forward through every frame from the first box, as the field runs it
 
@@ -66,6 +68,7 @@ def plan_runs(
 
 
 def track(run: Episode, settings: TrackerSettings) -> Outcome:
+    """Start a tracker on the first box, and update it on every later frame."""
     cv2.setNumThreads(1)
     tracker = MultiTracker(settings=run.source.clip.fit(settings))
     box = run.first_box

@@ -15,7 +15,7 @@ from rgbt_tracking.evaluation.verdicts import Tally, Verdict, tally
 
 @dataclass(frozen=True)
 class Scoreboard:
-    """The scores of several trackers on one data set."""
+    """One tracker's scores on one data set."""
 
     overall: Score
     clips: dict[str, Score]

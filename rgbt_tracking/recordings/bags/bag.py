@@ -182,7 +182,7 @@ class Bag(Recording):
         return self._parts.first_message(topic)
 
     def _codec(self, topic: str) -> str:
-        """Empty for a topic of single images."""
+        """FFmpeg's name for the topic's video codec; empty for a topic of single images."""
         for kind, name in _UNREAD.items():
             if topic in self._parts.counts(kind):
                 fix = "record it as sensor_msgs images"

@@ -25,7 +25,7 @@ _UNDEFINED = MessageDefinition(MessageDefinitionFormat.NONE, "")
 
 
 def salvage_reader(path: Path) -> McapReader | CutSqliteReader | None:
-    """None for a file that is not cut short."""
+    """A reader for a file that is cut short; None for one that is whole."""
     size = path.stat().st_size
     with path.open("rb") as file:
         start = file.read(_SQLITE_HEADER.size)

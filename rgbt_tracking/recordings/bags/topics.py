@@ -143,7 +143,7 @@ def _doubt(counts: Mapping[str, int]) -> InputError:
 
 
 def _streams(counts: Mapping[str, int]) -> list[str]:
-    """One topic for each. Raw pixels are exact, but a recorder often misses many of them."""
+    """Each stream's best transport. Raw pixels are exact, but a recorder often misses many."""
     best = []
     for base in dict.fromkeys(map(base_topic, counts)):
         offered = [each for each in (base, *(f"{base}/{t}" for t in TRANSPORTS)) if each in counts]
@@ -179,7 +179,7 @@ def _is_lone_depth(topic: str, topics: Collection[str]) -> bool:
 def _claims(
     topic: str, words: Mapping[str, str], first_message: Callable[[str], Any]
 ) -> tuple[int, int]:
-    """For being the colour camera, and the thermal."""
+    """How strongly the topic claims to be the colour camera, and the thermal."""
     name = words[topic]
     if THERMAL.search(name) or ("flir" in topic.lower() and INFRARED.search(name)):
         # A false-colour picture is a weaker claim than the data.
@@ -207,7 +207,7 @@ def _is_in_depth_camera(topic: str, topics: Collection[str]) -> bool:
 
 
 def _encoding(message: Any) -> str:
-    """As far as it tells grey from colour, and 8 bits from more."""
+    """The message's encoding, as far as it tells grey from colour, and 8 bits from more."""
     label = getattr(message, "format", getattr(message, "encoding", ""))
     if hasattr(message, "step"):
         return str(label)

@@ -103,7 +103,7 @@ def choose_cameras(
 
 
 def loose_frames(streams: list[Stream]) -> Stream | None:
-    """Those whose names say nothing, as most frames' do."""
+    """The loose frames whose names stand for no camera, as in `0001.png`."""
     plain = (
         each for each in streams if each.files and not OTHER.search(_words(each.files[0].name))
     )
