@@ -115,16 +115,19 @@ def _bare(heading: str) -> str:
 
 
 def _splitter(lines: Sequence[str], widths: tuple[int, ...]) -> _Split:
-    """Where semicolons, tabs, spaces or quotes set the numbers apart, a comma is a decimal one."""
-    for split in _SPLITS[:-1] if min(widths) > 1 else ():
+    """The way of splitting that makes rows of numbers of the most lines.
 
-        def trimmed(line: str, split: _Split = split) -> list[str]:
-            return split(line.strip(" \t,;"))
+    Where semicolons, tabs, spaces or quotes set the numbers apart, a comma is a decimal one.
+    """
 
-        rows = [trimmed(line) for line in lines]
-        if all(len(row) in widths and None not in map(_number, row) for row in rows):
-            return trimmed
-    return split_fields
+    def trimmed(split: _Split) -> _Split:
+        return lambda line: split(line.strip(" \t,;"))
+
+    def fitting_lines(split: _Split) -> int:
+        rows = map(split, lines)
+        return sum(len(row) in widths and None not in map(_number, row) for row in rows)
+
+    return max(map(trimmed, _SPLITS), key=fitting_lines) if min(widths) > 1 else split_fields
 
 
 def _number(field: str) -> float | None:

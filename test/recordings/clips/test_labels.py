@@ -86,3 +86,9 @@ def test_any_file_gives_boxes_or_one_line(read, content):
     else:
         assert boxes.shape[1] == 4
         assert not np.isinf(boxes).any()
+
+
+def test_a_bad_cell_among_decimal_commas_is_blamed_on_its_own_line(tmp_path):
+    (path := tmp_path / "a.txt").write_text("1,5;2;3;4\n1,5;2;3;4\n1,5;n/a;3;4\n")
+    with pytest.raises(InputError, match="line 3"):
+        read_boxes(path)
