@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from rgbt_tracking.cli.main import main
 
+# Humble's pytest 6.2 has no `pythonpath` setting.
+sys.path[:0] = [str(Path(__file__).parents[1] / name) for name in ("test", "benchmarks")]
 cv2.setNumThreads(1)  # the tests run side by side
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
 
