@@ -6,12 +6,12 @@ import math
 from typing import Protocol
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import SECONDS_KEPT, JointHistory
 from rgbt_tracking.guidance.trend import Trend
 from rgbt_tracking.world.pose import OPTICAL_AXES, Array, Pose
+from rgbt_tracking.world.quaternions import about_z, leaning, matrix_of, product
 from rgbt_tracking.world.transforms import TOLERANCE, TransformBuffer, TransformError
 
 MISMATCH = math.radians(5)  # between the camera as TF has it and as the joints do
@@ -115,10 +115,11 @@ class Mount:
             raise TransformError(f"TF from {frame} to {camera} is stale")
         seen = self._transforms.lookup(frame, camera, stamp_ns)
         pan, tilt = joints.at(stamp)
-        turned = Rotation.from_euler("ZY", (pan, -tilt)).as_matrix() @ OPTICAL_AXES
+        turned = matrix_of(product(about_z(pan), leaning(0.0, -tilt))) @ OPTICAL_AXES
         offset = Pose(seen.rotation @ turned.T, seen.origin)
         self._offset = self._offset or offset
-        if Rotation.from_matrix(self._offset.rotation.T @ offset.rotation).magnitude() > MISMATCH:
+        cosine = (np.trace(self._offset.rotation.T @ offset.rotation) - 1) / 2  # of the turn
+        if cosine < math.cos(MISMATCH):
             self._offset, self._mismatched = offset, present
         if 0 <= present - self._mismatched < DISTRUST:
             raise TransformError(

@@ -6,7 +6,7 @@ import math
 
 from rgbt_tracking.guidance.joints import Angles
 from rgbt_tracking.mavlink.dialect import Address, Message, mav, sender_of
-from rgbt_tracking.mavlink.quaternions import Quaternion, about_z, product
+from rgbt_tracking.world.quaternions import Quaternion, about_z, product
 
 SILENT = 1.0  # s after which another sender is listened to
 MOUNTS = range(1, 7)  # the ids of gimbals that have no MAVLink component of their own

@@ -11,7 +11,11 @@ from rgbt_tracking.mavlink.boot_clock import BootClock
 from rgbt_tracking.mavlink.dialect import Address, Message, mav, sender_of
 from rgbt_tracking.mavlink.gimbal_attitude import GimbalSource, from_nose, pan_and_tilt
 from rgbt_tracking.mavlink.gps import Gps
-from rgbt_tracking.mavlink.quaternions import (
+from rgbt_tracking.mavlink.settings import MavlinkSettings
+from rgbt_tracking.mavlink.vehicle import HEADING, STALE, Vehicle
+from rgbt_tracking.world.geodesy import Fix
+from rgbt_tracking.world.link import Transform
+from rgbt_tracking.world.quaternions import (
     OPTICAL,
     Quaternion,
     about_z,
@@ -19,10 +23,6 @@ from rgbt_tracking.mavlink.quaternions import (
     leaning,
     product,
 )
-from rgbt_tracking.mavlink.settings import MavlinkSettings
-from rgbt_tracking.mavlink.vehicle import HEADING, STALE, Vehicle
-from rgbt_tracking.world.geodesy import Fix
-from rgbt_tracking.world.link import Transform
 from rgbt_tracking.world.transforms import frame_name
 
 MOST_WAITING = 50

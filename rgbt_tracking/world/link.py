@@ -8,9 +8,16 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.world.pose import Pose
+from rgbt_tracking.world.quaternions import (
+    Quaternion,
+    angle_of,
+    inverse,
+    matrix_of,
+    product,
+    scaled,
+)
 
 KEPT_NS = 10 * 10**9  # as in tf2
 MOST_KEPT = 4000
@@ -24,7 +31,7 @@ class Transform(NamedTuple):
     child: str
     stamp_ns: int
     translation: tuple[float, float, float]
-    quaternion: tuple[float, float, float, float]
+    quaternion: Quaternion
 
 
 class Link:
@@ -79,18 +86,16 @@ class Link:
         before = max(bisect.bisect_left(stamps, stamps[after] - ahead_ns) - 1, 0)
         old, new = self._samples[before], self._samples[after]
         share = min((stamp_ns - old.stamp_ns) / (new.stamp_ns - old.stamp_ns), 2.0)
-        first, last = Rotation.from_quat([old.quaternion, new.quaternion]).as_matrix()
-        turn = Rotation.from_matrix(first.T @ last).as_rotvec()
+        turn = product(inverse(old.quaternion), new.quaternion)
         travel = np.subtract(new.translation, old.translation)
         guessed = max(share - 1, 0.0)
         return Pose(
-            first @ Rotation.from_rotvec(share * turn).as_matrix(),
+            matrix_of(product(old.quaternion, scaled(turn, share))),
             old.translation + share * travel,
-            guessed * math.hypot(*turn),
+            guessed * angle_of(turn),
             guessed * math.hypot(*travel),
         )
 
 
 def _pose(transform: Transform) -> Pose:
-    rotation = Rotation.from_quat(transform.quaternion).as_matrix()
-    return Pose(rotation, np.array(transform.translation, np.float64))
+    return Pose(matrix_of(transform.quaternion), np.array(transform.translation, np.float64))

@@ -9,13 +9,13 @@ from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionClient
 from rclpy.node import Node
-from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.guidance.following import Following, Goal
 from rgbt_tracking.nodes.follow.action_goal import ActionGoal
 from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.nodes.topics.qos import RELIABLE
+from rgbt_tracking.world.quaternions import about_z
 
 try:
     from nav2_msgs import action as actions
@@ -106,7 +106,7 @@ def _pose(goal: Goal) -> PoseStamped:
     message = PoseStamped(header=header(goal.stamp_ns, goal.frame_id))
     p, q = message.pose.position, message.pose.orientation
     p.x, p.y, p.z = goal.point
-    q.x, q.y, q.z, q.w = Rotation.from_rotvec((0.0, 0.0, goal.heading)).as_quat().tolist()
+    q.x, q.y, q.z, q.w = about_z(goal.heading)
     return message
 
 

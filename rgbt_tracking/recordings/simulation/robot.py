@@ -6,7 +6,6 @@ import cmath
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.guidance.following import Goal
@@ -15,7 +14,7 @@ from rgbt_tracking.recordings.simulation.crowd import Person, crowd
 from rgbt_tracking.recordings.simulation.street import Scene
 from rgbt_tracking.rig.pair import Pair, Size
 from rgbt_tracking.world.link import Transform
-from rgbt_tracking.world.pose import OPTICAL_AXES
+from rgbt_tracking.world.quaternions import OPTICAL, about_z
 
 RATE = 15  # frames a second
 DETECT_EVERY = 2  # frames
@@ -28,13 +27,7 @@ TOP_SPEED, TOP_TURN = 1.4, 1.2  # m/s and rad/s
 LAG = 0.2  # s in which the wheels answer
 LEAST_VISIBLE, MISSED, BOX_NOISE = 0.5, 0.05, 0.02  # the detector's ways
 
-MOUNT = Transform(
-    "base_link",
-    FRAME_ID,
-    0,
-    (0.0, 0.0, CAMERA_HEIGHT),
-    tuple(Rotation.from_matrix(OPTICAL_AXES).as_quat()),
-)
+MOUNT = Transform("base_link", FRAME_ID, 0, (0.0, 0.0, CAMERA_HEIGHT), OPTICAL)
 
 
 class Robot:
@@ -60,9 +53,8 @@ class Robot:
         return EPOCH_NS + self.frame * 10**9 // RATE
 
     def odometry(self) -> Transform:
-        turned = Rotation.from_rotvec((0.0, 0.0, self.heading)).as_quat()
         place = self.place.real, self.place.imag, 0.0
-        return Transform("odom", "base_link", self.stamp_ns, place, tuple(turned))
+        return Transform("odom", "base_link", self.stamp_ns, place, about_z(self.heading))
 
     def pair(self) -> Pair:
         walkers = [(box, person.jacket, person.trousers) for box, person in self._in_view()]
