@@ -1,5 +1,6 @@
 """`mavlink_node` against simulated autopilots: pointing error, answer times and CPU."""
 
+import contextlib
 import itertools
 import math
 import time
@@ -110,5 +111,26 @@ def live():
             fly(node, kind)
 
 
+def autopilot(kind="ArduPilot", camera=14551, station=14550):
+    """A hovering drone with a gimbal, until Ctrl-C. It prints the target's place each second.
+
+    It routes between `mavlink_node` and a ground station, which listen on these local UDP ports.
+    """
+    if kind not in sim.KINDS:
+        raise SystemExit(f"--kind is {' or '.join(sim.KINDS)}")
+    router = sim.Router(sim.Autopilot(kind), ports=(camera, station))
+    with router, contextlib.suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(1)
+            with router.lock:
+                pan, tilt = np.degrees(router.autopilot.view(router.now))
+                places = router.heard("CAMERA_TRACKING_GEO_STATUS")
+                router.autopilot.heard.clear()
+            target = "no target on the map"
+            if places and (place := places[-1][1]).tracking_status == 1:
+                target = f"target at {place.lat / 1e7:.5f}, {place.lon / 1e7:.5f}"
+            print(f"pan {pan:5.1f}, tilt {tilt:5.1f}; {target}", flush=True)
+
+
 if __name__ == "__main__":
-    run(messages, live)
+    run(messages, live, autopilot)

@@ -210,15 +210,19 @@ class Flight:
 
 
 class Router(contextlib.ExitStack):
-    """Runs an autopilot in real time on a loopback port, and passes messages between its peers."""
+    """Runs an autopilot in real time on a loopback port, and passes messages between its peers.
 
-    def __init__(self, autopilot, chatter=()):
+    Those are whoever writes to it, and whoever listens on one of the loopback `ports`.
+    """
+
+    def __init__(self, autopilot, chatter=(), ports=()):
         super().__init__()
         self.autopilot, self.lock, self._chatter = autopilot, threading.Lock(), chatter
         self._socket = self.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         self._socket.bind(("127.0.0.1", 0))
         self.address = "{}:{}".format(*self._socket.getsockname())
-        self._peers, self._began, self._done = set(), time.monotonic(), threading.Event()
+        self._peers = {("127.0.0.1", port) for port in ports}
+        self._began, self._done = time.monotonic(), threading.Event()
         thread = threading.Thread(target=self._run, daemon=True)
         thread.start()
         self.callback(thread.join)

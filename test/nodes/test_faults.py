@@ -12,7 +12,6 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 
 from live import wait_for
 from live_rig import RATE, Rig, frames, holds, on_target, scene
-from rgbt_tracking.installed import shipped
 from rgbt_tracking.msg import Box, Track
 from rgbt_tracking.nodes.runtime.process import node_command
 from rgbt_tracking.pipeline.settings import PipelineSettings
@@ -154,13 +153,13 @@ def test_a_respawned_tracker_does_not_start_initial_box_on_whatever_is_there_now
 
 @pytest.mark.slow
 def test_killed_cameras_are_replaced(graph):
-    demo = ["--params-file", str(shipped("config/demo.yaml"))]
-    rig = Rig(graph, graph.start("tracker_node", ros_args=demo), cameras=())
-    for _ in range(2):
+    rig = Rig(graph, graph.start("tracker_node"), cameras=())
+    for x in (87, 88):  # each simulator begins its story afresh, and a new box starts on that
+        assert graph.set_parameter("tracker_node", "initial_box", [x, 223, 40, 96]).successful
         cameras = graph.start("simulator_node")
-        rig.next_tracks(lambda m: m.tracks[0].state == Track.TRACKING and m.header.stamp.sec >= 1)
-        figures = rig.status()[1]
-        assert float(figures["color rate (Hz)"]) > 1 and float(figures["latency median (ms)"]) > 0
+        rig.next_tracks(lambda m: m.tracks[0].state == Track.TRACKING)
+        wait_for(lambda: float(rig.status()[1].get("color rate (Hz)", 0)) > 1, "a rate")
+        assert float(rig.status()[1]["latency median (ms)"]) > 0
         cameras.kill()
         rig.next_tracks(lambda m: m.tracks[0].state == Track.LOST)
         wait_for(lambda: "has been silent" in rig.status()[0])

@@ -14,7 +14,7 @@ import pytest
 pytest.importorskip("pymavlink")
 
 import pymap3d
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, NavSatFix
 from simulations import drone as sim
 
 from live import PATIENCE, wait_for
@@ -129,6 +129,19 @@ def test_mavsdk_finds_the_camera_and_tracks_through_it(graph):
     node.send_signal(signal.SIGINT)
     assert node.wait(20) == 0 and "Ignoring" not in node.output() + tracker.output()
     wait_for(lambda: router.autopilot.owner == (0, 0), "control to be given back")
+
+
+def test_the_simulated_cameras_put_their_target_on_the_map(graph):
+    router = graph.enter_context(sim.Router(sim.Autopilot("ArduPilot")))
+    graph.start("tracker_node", {}, [*CONFIG, "--params-file", str(shipped("config/demo.yaml"))])
+    graph.start("mavlink_node", {"url": f"udpout:{router.address}"}, CONFIG)
+    fixes, joints = graph.listen(NavSatFix, "target/fix"), graph.listen(JointState, "joint_states")
+    wait_for(lambda: joints, "telemetry")
+    graph.meet("tracker_node")
+    graph.start("simulator_node")
+    fix = wait_for(lambda: fixes, "a fix")[0]
+    azimuth, _, _ = pymap3d.geodetic2aer(fix.latitude, fix.longitude, fix.altitude, *sim.HOME)
+    assert abs(azimuth - 180) < 23  # the walker keeps within 21 degrees of the nose
 
 
 def talks_through_garbage(link, write, read):
