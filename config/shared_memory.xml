@@ -12,5 +12,9 @@
   <participant profile_name="big" is_default_profile="true"><rtps>
     <userTransports><transport_id>shm</transport_id><transport_id>udp</transport_id></userTransports>
     <useBuiltinTransports>false</useBuiltinTransports>
+    <!-- A node that starts often misses our answer, and waits for the next announcement: 3 s by default. -->
+    <builtin><discovery_config>
+      <leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement>
+    </discovery_config></builtin>
   </rtps></participant>
 </profiles>
