@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from unittest import mock
 
 import pytest
@@ -35,6 +36,14 @@ def test_the_shipped_profile_is_for_those_who_have_none(tmp_path, monkeypatch):
         (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
         use_shared_memory()
         assert DDS_PROFILE not in os.environ
+
+
+def test_nodes_start_without_scipy():
+    """Importing it takes nearly half of a start, and tens of megabytes."""
+    names = "gimbal_node", "simulator_node"
+    imports = "".join(f", rgbt_tracking.nodes.{name}" for name in names)
+    code = f"import sys{imports}; sys.exit('scipy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def profile(name):
