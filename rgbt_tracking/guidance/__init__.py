@@ -1,1 +1,1 @@
-"""Where a target is, and how to point at it."""
+"""How to point a gimbal at a target, and lead a robot after it."""

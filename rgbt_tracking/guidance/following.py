@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rgbt_tracking.guidance.bearing import Vector
 from rgbt_tracking.settings import Settings, setting
 from rgbt_tracking.tracking.track import State
+from rgbt_tracking.world.pose import Vector
 
 WALKING = 0.4  # m/s; a slower target's direction is noise
 LONGEST_GAP = 0.35  # s between sightings that confirm each other

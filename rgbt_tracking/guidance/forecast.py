@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import JointHistory
 from rgbt_tracking.guidance.line_of_sight import DELAYS, LineOfSight, aim_at
 from rgbt_tracking.guidance.mount import Base, directions_of, in_world, on_base
 from rgbt_tracking.guidance.trajectory import Trajectory
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.world.pose import Array
 
 INSTANT = 0.01  # s over which an aim's rate is taken

@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 
 DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
 DELAY_MEMORY = 10.0  # s

@@ -7,9 +7,9 @@ import math
 import numpy as np
 import pymap3d
 
-from rgbt_tracking.guidance.bearing import Vector
 from rgbt_tracking.mavlink.dialect import Message, mav
 from rgbt_tracking.world.geodesy import UNSTATED_ERROR, Fix
+from rgbt_tracking.world.pose import Vector
 
 STALE = 1.0  # s for which a position is carried on at its velocity
 NO_FIX, FIX, GPS_SERVICE = -1, 0, 1  # as in NavSatStatus

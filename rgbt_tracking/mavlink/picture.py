@@ -7,7 +7,7 @@ from collections import deque
 from typing import NamedTuple
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.rig.pair import Size
 from rgbt_tracking.tracking.track import State
 

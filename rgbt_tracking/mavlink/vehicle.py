@@ -6,12 +6,11 @@ import math
 
 import numpy as np
 
-from rgbt_tracking.guidance.bearing import Vector
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import JointHistory, wrapped
 from rgbt_tracking.guidance.trend import Trend
 from rgbt_tracking.mavlink.dialect import Message
-from rgbt_tracking.world.pose import Array
+from rgbt_tracking.world.pose import Array, Vector
 
 TREND = 0.23  # s of samples from which it is predicted
 SHORTEST_STEP = 0.015  # s; stamps are whole milliseconds, so closer samples give a poor rate

@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.bearing import Bearing, bearing_of
-from rgbt_tracking.guidance.range_gate import RangeGate, top_speed
-from rgbt_tracking.guidance.ranging import (
+from rgbt_tracking.locating.bearing import Bearing, bearing_of
+from rgbt_tracking.locating.range_gate import RangeGate, top_speed
+from rgbt_tracking.locating.ranging import (
     DEPTH_ERROR,
     HEIGHT_ERROR,
     depth_from_height,
     depth_from_image,
 )
-from rgbt_tracking.guidance.sighting import Sightings
+from rgbt_tracking.locating.sighting import Sightings
 from rgbt_tracking.pipeline.lenses import Lenses
 from rgbt_tracking.pipeline.report import LocatedTrack, Placement
 from rgbt_tracking.pipeline.settings import PipelineSettings

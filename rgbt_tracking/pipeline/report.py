@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rgbt_tracking.guidance.bearing import Bearing, Vector
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.rig.pair import Pair, Size
 from rgbt_tracking.tracking.track import Health, Track
 from rgbt_tracking.world.geodesy import Fix
-from rgbt_tracking.world.pose import Array
+from rgbt_tracking.world.pose import Array, Vector
 
 
 @dataclass(frozen=True, eq=False)

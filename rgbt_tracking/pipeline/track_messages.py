@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.rig.frame import stamp_ns_of
 from rgbt_tracking.rig.pair import Pair

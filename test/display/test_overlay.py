@@ -10,7 +10,7 @@ from rgbt_tracking.display.footer import place_text, status_text
 from rgbt_tracking.display.layout import OVERLAY_SIZE, PANEL_HEIGHT, PANEL_WIDTH, clicked_pixel
 from rgbt_tracking.display.overlay import draw_overlay, insets_of
 from rgbt_tracking.display.style import stamp_text
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
 from rgbt_tracking.rig.geometry.registration import Registration, RegistrationSettings
 from rgbt_tracking.rig.pair import Camera, Pair

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulations.pointing import NOISE
 
-from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.line_of_sight import aim_at
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal
 from rgbt_tracking.tracking.track import State
 

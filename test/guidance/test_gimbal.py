@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from simulations.pointing import TRIALS, Proportional, Trial, pointing_error, tracked_images
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import gimbal_angles, joint_rates
 from rgbt_tracking.guidance.line_of_sight import aim_at
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal
 from rgbt_tracking.tracking.track import State
 

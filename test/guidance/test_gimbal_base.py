@@ -8,9 +8,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from frames import OPTICAL, transform
-from rgbt_tracking.guidance.bearing import Bearing, angles_of
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
+from rgbt_tracking.locating.bearing import Bearing, angles_of
 from rgbt_tracking.recordings.simulation.gimbal import SimulatedGimbal
 from rgbt_tracking.tracking.track import State
 

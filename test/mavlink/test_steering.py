@@ -17,7 +17,7 @@ from simulations.drone import (
     rms,
 )
 
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.mavlink.settings import MavlinkSettings
 from rgbt_tracking.tracking.track import State
 

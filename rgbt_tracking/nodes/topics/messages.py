@@ -15,7 +15,7 @@ from sensor_msgs.msg import CameraInfo, NavSatFix
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.msg import Box, Candidate, CandidateArray, Track, TrackArray
 from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import State

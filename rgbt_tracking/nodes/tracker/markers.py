@@ -7,7 +7,7 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from rgbt_tracking.guidance.bearing import Bearing
+from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.msg import TrackArray
 
 COLOR = ColorRGBA(r=0.2, g=0.9, b=0.3, a=0.9)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from rgbt_tracking.guidance.bearing import Bearing
 from rgbt_tracking.guidance.joints import Angles
+from rgbt_tracking.locating.bearing import Bearing
 
 CAMERA_DELAY = 0.1  # s from exposure to publication
 PAUSE = 1.0  # s for which the target stands, so that it can be picked

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Vector = NDArray[np.float64]
+UnitVector = NDArray[np.float64]
 
 
 class Cone(NamedTuple):
     """The directions within `spread` radians of a unit vector."""
 
-    axis: Vector
+    axis: UnitVector
     spread: float
 
 
@@ -37,7 +37,7 @@ class Attitude:
     error: float = 0.0  # radians; the rotation's standard deviation
     reach: Mapping[int, Cone] = field(default_factory=dict)  # where each target could be, by id
 
-    def direction_of(self, point: complex) -> Vector:
+    def direction_of(self, point: complex) -> UnitVector:
         offset = point - complex(*self.center)
         radius, around = cmath.polar(
             complex(offset.real / self.focal[0], offset.imag / self.focal[1])
@@ -47,7 +47,7 @@ class Attitude:
         aside = cmath.rect(math.sin(angle), around)
         return np.asarray(self.rotation @ (aside.real, aside.imag, math.cos(angle)))
 
-    def point_of(self, direction: Vector) -> complex:
+    def point_of(self, direction: UnitVector) -> complex:
         x, y, z = (direction @ self.rotation).tolist()
         angle = math.atan2(math.hypot(x, y), z)
         flat = min(angle, self.edge)

@@ -9,8 +9,8 @@ from hypothesis.extra.numpy import arrays
 
 from pipelines import camera_info
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.bearing import bearing_of
-from rgbt_tracking.guidance.ranging import depth_from_height, depth_from_image
+from rgbt_tracking.locating.bearing import bearing_of
+from rgbt_tracking.locating.ranging import depth_from_height, depth_from_image
 from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import State, Track
 

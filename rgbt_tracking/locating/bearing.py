@@ -9,8 +9,7 @@ import numpy as np
 
 from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.tracking.track import Track
-
-Vector = tuple[float, float, float]
+from rgbt_tracking.world.pose import Vector
 
 
 @dataclass(frozen=True)

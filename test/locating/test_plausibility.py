@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rgbt_tracking.box import Box
-from rgbt_tracking.guidance.bearing import Bearing
-from rgbt_tracking.guidance.range_gate import RangeGate
-from rgbt_tracking.guidance.sighting import Sightings
+from rgbt_tracking.locating.bearing import Bearing
+from rgbt_tracking.locating.range_gate import RangeGate
+from rgbt_tracking.locating.sighting import Sightings
 from rgbt_tracking.tracking.track import State
 
 AHEAD = Bearing(0, 0)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from rgbt_tracking.guidance.bearing import Bearing
-from rgbt_tracking.guidance.range_gate import JUMP_HELD, top_speed
+from rgbt_tracking.locating.bearing import Bearing
+from rgbt_tracking.locating.range_gate import JUMP_HELD, top_speed
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.world.camera_pose import Position
 from rgbt_tracking.world.motion_filter import MotionFilter
