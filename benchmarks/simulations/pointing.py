@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
-from rgbt_tracking.guidance.joints import Angles
 from rgbt_tracking.guidance.line_of_sight import aim_at
 from rgbt_tracking.locating.bearing import Bearing
 from rgbt_tracking.pipeline.pipeline import Pipeline

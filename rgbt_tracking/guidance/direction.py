@@ -9,7 +9,7 @@ from enum import Enum, auto
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbt_tracking.guidance.joints import wrapped
+from rgbt_tracking.guidance.angles import wrapped
 
 DELAYS = np.arange(-3, 7) / 20  # s by which a stamp may trail the exposure
 AS_STAMPED = DELAYS.tolist().index(0)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
+from rgbt_tracking.guidance.angles import wrapped
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
 from rgbt_tracking.guidance.joints import JointHistory
 from rgbt_tracking.guidance.line_of_sight import DELAYS, LineOfSight, aim_at
@@ -70,4 +69,4 @@ class Forecast:
         else:
             directions = directions_of(np.array([self.line.at(each)[0] for each in stamps]))
         aims = on_base(directions, poses)
-        return aims[0], ((aims[2] - aims[1] + math.pi) % math.tau - math.pi) / INSTANT
+        return aims[0], wrapped(aims[2] - aims[1]) / INSTANT

@@ -11,10 +11,11 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from rgbt_tracking.guidance.angles import Angles, wrapped
 from rgbt_tracking.guidance.direction import AS_STAMPED, DELAYS, DirectionTrial, Fault
 from rgbt_tracking.guidance.forecast import Forecast
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
-from rgbt_tracking.guidance.joints import Angles, JointHistory, wrapped
+from rgbt_tracking.guidance.joints import JointHistory
 from rgbt_tracking.guidance.line_of_sight import aim_at
 from rgbt_tracking.guidance.mount import Base, Mount
 from rgbt_tracking.locating.bearing import Bearing

@@ -9,12 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rgbt_tracking.guidance.angles import Angles, wrapped
 from rgbt_tracking.guidance.dead_reckoning import DeadReckoning
 from rgbt_tracking.guidance.gimbal_settings import AxisSettings, GimbalSettings
 from rgbt_tracking.rig.timing.timeline import Timeline
 from rgbt_tracking.world.pose import Array
-
-Angles = tuple[float, float]  # pan to the left and tilt upward, or their rates
 
 SECONDS_KEPT = 2.0
 MOST_KEPT = 4000
@@ -48,10 +47,6 @@ def _angle(named: dict[str, float], axis: AxisSettings, words: str) -> float | N
 
 def _signed(value: float, axis: AxisSettings) -> float:
     return 0.0 - value if axis.reversed else float(value)
-
-
-def wrapped(angle: float) -> float:
-    return math.remainder(angle, math.tau)
 
 
 class JointHistory:

@@ -7,6 +7,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rgbt_tracking.guidance.angles import wrapped
 from rgbt_tracking.locating.bearing import Bearing
 
 DELAYS = np.arange(-15, 31) / 100  # s by which a stamp may trail the exposure
@@ -57,7 +58,7 @@ class LineOfSight:
             return
         motion = _motion(step)
         self._states = motion @ self._states
-        surprise = (aims - self._states[:, 0] + math.pi) % math.tau - math.pi
+        surprise = wrapped(aims - self._states[:, 0])
         squares = (surprise**2 * (math.cos(aims[self.likeliest, 1]) ** 2, 1)).sum(axis=1)
         if squares.min() > JUMP**2:
             self._states[:, 0] += surprise

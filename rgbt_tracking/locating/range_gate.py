@@ -7,11 +7,11 @@ from collections import deque
 from typing import NamedTuple
 
 from rgbt_tracking.box import Box
+from rgbt_tracking.locating.jump_hold import JumpHold
 
 NOISE = 0.2  # of a range
 FAR_SPEED = 0.5  # of the range, each second; what is tracked from afar is often fast
 MEMORY = 2.0  # s
-JUMP_HELD = 3.0  # s after which a level that has lasted is believed
 CROUCHED = 0.7  # of a box's height
 WIDTH_FOLLOWS = 0.4  # the least share of that shrinking which a receding target's width shows
 
@@ -30,7 +30,7 @@ class RangeGate:
 
     def __init__(self) -> None:
         self._readings: deque[_Reading] = deque()
-        self._jumped: float | None = None
+        self._jump = JumpHold()
         self._has_depth = False
         self._height_scale: float | None = 1.0  # None while nothing ties the height to the depth
 
@@ -56,14 +56,12 @@ class RangeGate:
         return distance
 
     def _admits(self, reading: _Reading, speed: float) -> bool:
-        # Waiting does not turn a jump that was seen into a movement.
-        since = reading.stamp if self._jumped is None else self._jumped
+        since = self._jump.judged_at(reading.stamp)
         if not all(_reachable(old, reading.distance, since, speed) for old in self._readings):
-            self._jumped = since
-            if reading.stamp - since < JUMP_HELD:
+            if self._jump.holds(reading.stamp):
                 return False
             self._forget()
-        self._jumped = None
+        self._jump.release()
         self._readings.append(reading)
         while self._readings[0].stamp < reading.stamp - MEMORY:
             self._readings.popleft()
@@ -80,7 +78,7 @@ class RangeGate:
 
     def _forget(self) -> None:
         self._readings.clear()
-        self._jumped = None
+        self._jump.release()
 
 
 def top_speed(speed: float, distance: float) -> float:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 
 from rgbt_tracking.locating.bearing import Bearing
-from rgbt_tracking.locating.range_gate import JUMP_HELD, top_speed
+from rgbt_tracking.locating.jump_hold import JumpHold
+from rgbt_tracking.locating.range_gate import top_speed
 from rgbt_tracking.tracking.track import State
 from rgbt_tracking.world.camera_pose import Position
 from rgbt_tracking.world.motion_filter import MotionFilter
@@ -20,7 +21,7 @@ class Sightings:
     def __init__(self) -> None:
         self.motion: MotionFilter | None = None
         self._stamp: float | None = None
-        self._leapt: float | None = None
+        self._jump = JumpHold()
         self._counted: tuple[float, Bearing] | None = None
 
     def counts(
@@ -38,15 +39,12 @@ class Sightings:
 
     def counts_at(self, stamp: float, position: Position, distance: float, speed: float) -> bool:
         """Whether a sighting at this range lies where the target could have got to in the world."""
-        motion = self.motion
-        # Waiting does not turn a leap that was seen into a walk.
-        since = stamp if self._leapt is None else self._leapt
+        motion, since = self.motion, self._jump.judged_at(stamp)
         if motion and not motion.reaches(since, position, top_speed(speed, distance)):
-            self._leapt = since
-            if 0 <= stamp - since < JUMP_HELD:
+            if since <= stamp and self._jump.holds(stamp):  # unless time has jumped back
                 return False
             motion = None
-        self._leapt = None
+        self._jump.release()
         self.motion = (motion.continued if motion else MotionFilter)(stamp, position, speed)
         return True
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from rgbt_tracking.guidance.joints import Angles
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.mavlink.dialect import Address, Message, mav, sender_of
 from rgbt_tracking.world.quaternions import Quaternion, about_z, product
 

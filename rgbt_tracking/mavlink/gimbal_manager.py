@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.guidance.gimbal import STILL
-from rgbt_tracking.guidance.joints import Angles
 from rgbt_tracking.mavlink.dialect import Address, Message, mav
 from rgbt_tracking.mavlink.gimbal_attitude import MOUNTS
 from rgbt_tracking.mavlink.outbox import Outbox

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict, deque
 from typing import NamedTuple
 
-from rgbt_tracking.guidance.joints import Angles
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.mavlink.boot_clock import BootClock
 from rgbt_tracking.mavlink.dialect import Address, Message, mav, sender_of
 from rgbt_tracking.mavlink.gimbal_attitude import GimbalSource, from_nose, pan_and_tilt

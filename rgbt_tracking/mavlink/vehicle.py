@@ -6,8 +6,9 @@ import math
 
 import numpy as np
 
+from rgbt_tracking.guidance.angles import wrapped
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
-from rgbt_tracking.guidance.joints import JointHistory, wrapped
+from rgbt_tracking.guidance.joints import JointHistory
 from rgbt_tracking.guidance.trend import Trend
 from rgbt_tracking.mavlink.dialect import Message
 from rgbt_tracking.world.pose import Array, Vector

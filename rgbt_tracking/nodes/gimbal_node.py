@@ -10,9 +10,10 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.guidance.gimbal import STILL, GimbalController
 from rgbt_tracking.guidance.gimbal_settings import GimbalSettings
-from rgbt_tracking.guidance.joints import Angles, gimbal_angles, joint_rates
+from rgbt_tracking.guidance.joints import gimbal_angles, joint_rates
 from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.runtime.node_clock import NodeClock, steady_timer
 from rgbt_tracking.nodes.runtime.parameters import Parameters

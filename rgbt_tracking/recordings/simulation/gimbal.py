@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from rgbt_tracking.guidance.joints import Angles
+from rgbt_tracking.guidance.angles import Angles
 from rgbt_tracking.locating.bearing import Bearing
 
 CAMERA_DELAY = 0.1  # s from exposure to publication
