@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,11 @@ class Box(NamedTuple):
     def around(cls, x: float, y: float, width: float, height: float) -> Box:
         """The box of this size whose centre is (x, y)."""
         return cls(float(x - width / 2), float(y - height / 2), float(width), float(height))
+
+    @classmethod
+    def from_message(cls, message: Any) -> Box:
+        """From an `rgbt_tracking/Box`, live or out of a bag."""
+        return cls(message.x, message.y, message.width, message.height)
 
     @property
     def center(self) -> tuple[float, float]:

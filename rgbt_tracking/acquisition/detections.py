@@ -91,4 +91,4 @@ def _yolo(message: Any) -> tuple[float, str, tuple[float, float]]:
 
 def candidate_rows(candidates: Iterable[Any]) -> list[tuple[float, ...]]:
     """`Candidate` messages or `Detection`s, as x, y, width, height and score."""
-    return [(c.box.x, c.box.y, c.box.width, c.box.height, c.score) for c in candidates]
+    return [(*Box.from_message(each.box), each.score) for each in candidates]

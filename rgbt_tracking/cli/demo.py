@@ -11,7 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from rgbt_tracking.box import overlap
+from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.cli import options
 from rgbt_tracking.config_file import load_settings
 from rgbt_tracking.installed import shipped
@@ -76,7 +76,7 @@ def summary(messages: Sequence[Any]) -> str:
         [
             (
                 seconds := stamp_ns_of(message.header.stamp) / 1e9,
-                overlap(scene.box(seconds), (t.box.x, t.box.y, t.box.width, t.box.height)),
+                overlap(scene.box(seconds), Box.from_message(t.box)),
                 t.color_weight,
                 t.thermal_weight,
             )

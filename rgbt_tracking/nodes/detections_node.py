@@ -21,7 +21,7 @@ from rgbt_tracking.msg import CandidateArray, Track, TrackArray
 from rgbt_tracking.nodes.runtime.node_clock import NodeClock
 from rgbt_tracking.nodes.runtime.parameters import Parameters
 from rgbt_tracking.nodes.topics.detector_input import DetectorInput
-from rgbt_tracking.nodes.topics.messages import candidate_array
+from rgbt_tracking.nodes.topics.messages import box_message, candidate_array
 from rgbt_tracking.nodes.topics.qos import RELIABLE
 from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -69,12 +69,7 @@ class DetectionsNode(Node):
     def _on_tracks(self, message: TrackArray) -> None:
         self._heard_tracks = True
         tracks = [
-            (
-                each.id,
-                State(each.state),
-                Box(each.box.x, each.box.y, each.box.width, each.box.height),
-            )
-            for each in message.tracks
+            (each.id, State(each.state), Box.from_message(each.box)) for each in message.tracks
         ]
         stamp = stamp_ns_of(message.header.stamp) / 1e9
         self._starter.observe(stamp, tracks, message.primary_id, self._time.now())
@@ -95,9 +90,9 @@ class DetectionsNode(Node):
         result.hypothesis.class_id = self._starter.targets[track.id].label
         result.hypothesis.score, result.pose.pose.position = track.confidence, track.position
         detection = Detection2D(header=header, id=str(track.id), results=[result])
-        box, bbox = track.box, detection.bbox
-        bbox.center.position.x, bbox.size_x = box.x + box.width / 2, box.width
-        bbox.center.position.y, bbox.size_y = box.y + box.height / 2, box.height
+        box, bbox = Box.from_message(track.box), detection.bbox
+        bbox.center.position.x, bbox.center.position.y = box.center
+        bbox.size_x, bbox.size_y = box.width, box.height
         return detection
 
     def _on_detections(self, camera: Camera, message: Any) -> None:
@@ -113,7 +108,7 @@ class DetectionsNode(Node):
             starts = self._starter.starts(stamp_ns_of(stamp) / 1e9, wanted)
         for detection in starts:
             request = StartTrack.Request(stamp=stamp, camera=int(camera))
-            request.box.x, request.box.y, request.box.width, request.box.height = detection.box
+            request.box = box_message(detection.box)
             call = self._start.call_async(request)
             call.add_done_callback(partial(self._on_answer, detection.label))
             self._calls.append(call)

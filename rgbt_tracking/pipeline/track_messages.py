@@ -81,7 +81,7 @@ def report_of(message: Any) -> Report:
 
 
 def _target(sent: Any, stamp: float) -> LocatedTrack:
-    box = Box(sent.box.x, sent.box.y, sent.box.width, sent.box.height)
+    box = Box.from_message(sent.box)
     shares = sent.confidence, sent.color_weight, sent.thermal_weight
     if not math.isfinite(sum(box) + sum(shares)):
         raise ValueError(f"target {sent.id} has no box, confidence or weights")

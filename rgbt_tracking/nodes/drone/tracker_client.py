@@ -18,6 +18,7 @@ from rgbt_tracking.mavlink.track_reports import Located
 from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.topics.messages import (
     bearing_and_range,
+    box_message,
     has_healthy_camera,
     header,
     primary_of,
@@ -51,7 +52,7 @@ class TrackerClient:
         stamp = header(stamp_ns, "").stamp
         request = StartTrack.Request(normalized=True, stamp=stamp, make_primary=True)
         if isinstance(place, Box):
-            request.box.x, request.box.y, request.box.width, request.box.height = place
+            request.box = box_message(place)
         else:
             request.use_point, (request.point.x, request.point.y) = True, place
         self._call(self._start, request, lambda answer: done(answer.id, answer.message))
@@ -94,6 +95,6 @@ def _picture(message: TrackArray) -> Picture:
         tuple(each.id for each in message.tracks),
         message.primary_id,
         state,
-        Box(track.box.x, track.box.y, track.box.width, track.box.height) if track else None,
+        Box.from_message(track.box) if track else None,
         *bearing_and_range(track),
     )

@@ -54,12 +54,14 @@ def camera_info(model: CameraModel, header: Header) -> CameraInfo:
     return info
 
 
+def box_message(box: Sequence[float]) -> Box:
+    x, y, width, height = map(float, box)
+    return Box(x=x, y=y, width=width, height=height)
+
+
 def candidate_array(rows: Iterable[Sequence[float]], header: Header) -> CandidateArray:
     """From rows of x, y, width, height and score."""
-    candidates = [
-        Candidate(box=Box(x=x, y=y, width=width, height=height), score=score)
-        for x, y, width, height, score in (map(float, row) for row in rows)
-    ]
+    candidates = [Candidate(box=box_message(box), score=float(score)) for *box, score in rows]
     return CandidateArray(header=header, candidates=candidates)
 
 

@@ -69,7 +69,7 @@ class Requests:
             raise InputError("the box is empty; set use_point to start from the point")
         response.id = self._pipeline().start(
             StartRequest(
-                box=None if request.use_point else Box(box.x, box.y, box.width, box.height),
+                box=None if request.use_point else Box.from_message(box),
                 point=(point.x, point.y) if request.use_point else None,
                 camera=Camera(request.camera),
                 normalized=request.normalized,
