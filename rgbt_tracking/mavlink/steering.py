@@ -8,6 +8,7 @@ from rgbt_tracking.mavlink.gimbal_manager import GimbalManager
 from rgbt_tracking.mavlink.outbox import Outbox
 from rgbt_tracking.mavlink.picture import Picture
 from rgbt_tracking.mavlink.telemetry import Reading, Telemetry
+from rgbt_tracking.problems import heading
 from rgbt_tracking.tracking.track import State
 
 WORDING = Wording(
@@ -74,6 +75,6 @@ class Steering:
     def _tell_pilot(self, target_id: int, problem: str) -> None:
         if self._told[0] != target_id:
             self._told = target_id, set()
-        if problem and (kind := problem.partition(":")[0]) not in self._told[1]:
+        if problem and (kind := heading(problem)) not in self._told[1]:
             self._told[1].add(kind)
             self._outbox.warn_pilot(f"Not steering: {problem}")

@@ -9,6 +9,7 @@ from enum import IntEnum
 from rgbt_tracking.installed import DDS_PROFILE, LOSSY_PROFILE
 from rgbt_tracking.pipeline.candidates import Candidates
 from rgbt_tracking.pipeline.localization import Localization
+from rgbt_tracking.problems import without_figures
 from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.geometry.registration import Registration
@@ -56,7 +57,7 @@ class Finding:
     @property
     def key(self) -> tuple[Camera | None, str]:
         """The same while the trouble is, though the figures in its text change."""
-        return self.camera, "".join(filter(str.isalpha, self.problem))
+        return self.camera, without_figures(self.problem)
 
     def __str__(self) -> str:
         return f"{self.problem}: {self.fix}" if self.fix else self.problem

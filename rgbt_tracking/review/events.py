@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rgbt_tracking.display.style import CAMERA_NAMES, stamp_text
 from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.report import Report
+from rgbt_tracking.problems import without_figures
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.tracking.track import Health
 
@@ -45,7 +46,7 @@ class Events:
     def add_diagnosis(self, message: str, seconds: float) -> None:
         """Each problem is told when it appears, and not again as its figures change."""
         parts = re.split(r"; (?!otherwise|if )", " ".join(message.split()))  # those are within one
-        problems = {re.sub(r"[\d.]", "", each): each for each in parts if each}
+        problems = {without_figures(each): each for each in parts if each}
         for key in (each for each in problems if each not in self._problems):
             self._entries.append(Entry(seconds, None, f"Diagnostics: {problems[key]}"))
         self._problems = set(problems)

@@ -7,6 +7,7 @@ import time
 from rclpy.node import Node
 
 from rgbt_tracking.guidance.gimbal import GimbalController
+from rgbt_tracking.problems import heading
 
 WARNING_INTERVAL = 10.0  # s
 
@@ -20,8 +21,8 @@ class SteeringLog:
         self._quiet_until: dict[str, float] = {}
 
     def warn(self, line: str) -> None:
-        """Now and then, for lines that are the same up to their first colon."""
-        kind, now = line.partition(":")[0], time.monotonic()
+        """Now and then, for lines with the same heading."""
+        kind, now = heading(line), time.monotonic()
         if now > self._quiet_until.get(kind, 0.0):
             self._quiet_until[kind] = now + WARNING_INTERVAL
             self._logger.warning(line)
