@@ -92,7 +92,7 @@ def _live(
         thermal_topic=args.thermal_topic,
     )
     topics, decoders, found = visit(
-        examination, selection, args.seconds or LIVE_SECONDS, args.ros_args
+        examination, selection.camera_topics, args.seconds or LIVE_SECONDS, args.ros_args
     )
     for camera, topic in topics.items():
         print(f"{camera.name.lower() + ' topic':28}{topic}")

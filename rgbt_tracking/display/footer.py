@@ -7,17 +7,9 @@ import math
 import cv2
 
 from rgbt_tracking.display.layout import OVERLAY_SIZE, PANEL_HEIGHT, PANEL_WIDTH
-from rgbt_tracking.display.style import (
-    CAMERA_COLORS,
-    CAMERA_NAMES,
-    DIM,
-    STATE_COLORS,
-    TEXT,
-    stamp_text,
-    write,
-)
+from rgbt_tracking.display.style import CAMERA_COLORS, DIM, STATE_COLORS, TEXT, stamp_text, write
 from rgbt_tracking.pipeline.report import LocatedTrack, Report
-from rgbt_tracking.rig.pair import Camera, Image
+from rgbt_tracking.rig.pair import CAMERA_NAMES, Camera, Image
 from rgbt_tracking.tracking.track import Health, State, Track
 
 _MARGIN = 14

@@ -16,18 +16,10 @@ from rgbt_tracking.display.layout import (
     inset_for,
     placement,
 )
-from rgbt_tracking.display.style import (
-    BACKGROUND,
-    CAMERA_NAMES,
-    DIM,
-    STATE_COLORS,
-    TEXT,
-    write,
-    write_label,
-)
+from rgbt_tracking.display.style import BACKGROUND, DIM, STATE_COLORS, TEXT, write, write_label
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.rig.geometry.registration import Registration
-from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
+from rgbt_tracking.rig.pair import CAMERA_NAMES, Camera, Image, Size, size_of
 from rgbt_tracking.rig.pixels import readable
 from rgbt_tracking.tracking.track import State, Track
 

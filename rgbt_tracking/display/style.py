@@ -16,7 +16,6 @@ STATE_COLORS = {
     State.COASTING: (0, 200, 255),
     State.LOST: (70, 70, 255),
 }
-CAMERA_NAMES = "colour", "thermal"
 CAMERA_COLORS = (255, 180, 70), (40, 140, 255)
 TEXT, DIM, BACKGROUND = (235, 235, 235), (80, 80, 80), 24
 _EARLIEST_DATE_NS = 10**18  # in 2001; a clock before that counts from a boot or a file's start

@@ -23,8 +23,8 @@ from rgbt_tracking.nodes.runtime.parameters import Parameters
 from rgbt_tracking.nodes.topics.detector_input import DetectorInput
 from rgbt_tracking.nodes.topics.messages import box_message, candidate_array
 from rgbt_tracking.nodes.topics.qos import RELIABLE
-from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.topics import CANDIDATE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.srv import StartTrack, StopTrack
 from rgbt_tracking.tracking.track import State

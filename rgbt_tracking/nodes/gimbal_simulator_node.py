@@ -16,6 +16,7 @@ from rgbt_tracking.nodes.topics.messages import camera_info, header
 from rgbt_tracking.nodes.topics.qos import LATCHED, RELIABLE
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.gimbal import CAMERA_DELAY, PAUSE, SimulatedGimbal, swing
+from rgbt_tracking.rig.naming.topics import INFO_TOPICS
 from rgbt_tracking.rig.pair import Camera, Pair
 
 TICK = 0.01  # s between joint states
@@ -38,7 +39,7 @@ class GimbalSimulatorNode(Node):
         self._seconds = self._next_exposure = 0.0
         self._ticked: float | None = None
         self._steered = False
-        info = self.create_publisher(CameraInfo, "color/camera_info", LATCHED)
+        info = self.create_publisher(CameraInfo, INFO_TOPICS[Camera.COLOR], LATCHED)
         info.publish(camera_info(self._scene.camera, header(0, FRAME_ID)))
         self._joints = self.create_publisher(JointState, "joint_states", RELIABLE)
         self.create_subscription(Float64MultiArray, COMMANDS, self._on_command, 1)

@@ -15,6 +15,7 @@ from rgbt_tracking.nodes.topics.qos import BEST_EFFORT, LATCHED
 from rgbt_tracking.recordings.simulation import Scene
 from rgbt_tracking.recordings.simulation.gimbal import CAMERA_DELAY
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.topics import INFO_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 RATE = 30
@@ -33,7 +34,7 @@ class SimulatorNode(Node):
         super().__init__("simulator_node")
         self._scene, self._joints, self._gimbal = Scene(), JointHistory(), GimbalSettings()
         self._cameras = CameraPublisher(self)
-        info = self.create_publisher(CameraInfo, "color/camera_info", LATCHED)
+        info = self.create_publisher(CameraInfo, INFO_TOPICS[Camera.COLOR], LATCHED)
         info.publish(camera_info(self._scene.camera, header(0, FRAME_ID)))
         self._index, self._story_ns, self._stamp_ns = -SETTLE_FRAMES, 0, 0
         self._is_on_gimbal = False

@@ -21,10 +21,10 @@ from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
 from rgbt_tracking.nodes.tracker.requests import Requests
 from rgbt_tracking.nodes.tracker.world_inputs import WorldInputs
-from rgbt_tracking.pipeline.findings import TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 WATCH_SECONDS = 0.07
@@ -102,7 +102,7 @@ class TrackerNode(LifecycleNode):
         )
 
     def _image_topics(self) -> dict[Camera, str]:
-        return {camera: self.resolve_topic_name(TOPICS[camera]) for camera in Camera}
+        return {camera: self.resolve_topic_name(IMAGE_TOPICS[camera]) for camera in Camera}
 
     def _active_pipeline(self) -> Pipeline:
         if not self._inputs:

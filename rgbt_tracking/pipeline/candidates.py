@@ -16,7 +16,6 @@ from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Pair
 from rgbt_tracking.tracking.scene.viewpoint import mapped, on_points
 
-CANDIDATE_TOPICS = ("candidates", "thermal/candidates")  # by `Camera`
 MOST_WAITING = 64  # images' worth; the first pair may wait 1.7 s for the clocks
 MOST_AHEAD = 2.5  # s; further, they are on another clock
 MOST_BOXES = 100  # on one image

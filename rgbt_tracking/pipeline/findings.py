@@ -13,14 +13,13 @@ from rgbt_tracking.problems import without_figures
 from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.frame import Frame
 from rgbt_tracking.rig.geometry.registration import Registration
-from rgbt_tracking.rig.pair import Camera, size_of
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
+from rgbt_tracking.rig.pair import CAMERA_NAMES, Camera, size_of
 from rgbt_tracking.rig.timing.clock import Basis
 from rgbt_tracking.rig.timing.pairing import Pairer
 
 SLOW_RATE = 5.0  # Hz
 
-_NAMES = ("colour", "thermal")
-TOPICS = ("color/image", "thermal/image")
 _BY_HEALTH = {
     "DARK": ("is black", "check the lens cap, the exposure and the light"),
     "SATURATED": ("is white", "shorten the exposure, or lower the gain"),
@@ -78,7 +77,7 @@ def findings(
         if decoder.bad:
             found.append(_bad_frames(decoder))
     for camera, frame in zip(Camera, newest):
-        name, level = _NAMES[camera], Level.WARN if any(heard) else Level.ERROR
+        name, level = CAMERA_NAMES[camera], Level.WARN if any(heard) else Level.ERROR
         if frame is None:
             found.append(Finding(level, camera, f"no {name} image has come", missing_fix(camera)))
         elif not heard[camera]:
@@ -145,7 +144,7 @@ def figures(pairer: Pairer, decoders: Sequence[Decoder]) -> dict[str, str]:
 
 
 def missing_fix(camera: Camera) -> str:
-    return f"start its driver, and remap {TOPICS[camera]} to its topic"
+    return f"start its driver, and remap {IMAGE_TOPICS[camera]} to its topic"
 
 
 def _bad_frames(decoder: Decoder) -> Finding:
@@ -153,14 +152,14 @@ def _bad_frames(decoder: Decoder) -> Finding:
     level = (
         Level.OK if decoder.bad * 100 < total else Level.WARN if decoder.decoded else Level.ERROR
     )
-    problem = f"{decoder.bad} of {total} {_NAMES[decoder.camera]} frames were skipped"
+    problem = f"{decoder.bad} of {total} {CAMERA_NAMES[decoder.camera]} frames were skipped"
     # A recording of video seldom begins on a key frame.
     fix = "" if "key frame" in decoder.last_error else "check the driver's pixel format"
     return Finding(level, decoder.camera, f"{problem} ({decoder.last_error})", fix)
 
 
 def _about_stream(pairer: Pairer, frame: Frame) -> Iterator[Finding]:
-    camera, name, traffic = frame.camera, _NAMES[frame.camera], pairer.traffic[frame.camera]
+    camera, name, traffic = frame.camera, CAMERA_NAMES[frame.camera], pairer.traffic[frame.camera]
     if pairer.matcher.streams[camera].unstamped:
         problem = f"the {name} stamps are all zero or never change, so arrival times are used"
         yield Finding(Level.WARN, camera, problem, "have the driver fill in header.stamp")

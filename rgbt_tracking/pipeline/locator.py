@@ -25,6 +25,7 @@ from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.geometry.attitude import Attitude
 from rgbt_tracking.rig.geometry.camera_model import CameraModel
 from rgbt_tracking.rig.geometry.registration import Registration
+from rgbt_tracking.rig.naming.topics import INFO_TOPICS
 from rgbt_tracking.rig.pair import Camera, Image, Size, size_of
 from rgbt_tracking.tracking.track import Track
 from rgbt_tracking.world.camera_pose import CameraPose
@@ -166,7 +167,7 @@ class Locator:
             cause = (
                 f"{fault}. Calibrate it"
                 if fault
-                else f"no CameraInfo lies beside its images. Remap {name}/camera_info to one"
+                else f"no CameraInfo lies beside its images. Remap {INFO_TOPICS[camera]} to one"
             )
             self.problems.append(
                 f"No bearing or range from the {name} camera: {cause}, or set field_of_view."

@@ -39,6 +39,12 @@ class Selection:
         if self.classes and not self.detections:
             raise InputError("--classes chooses among a detector's boxes, so give --detections too")
 
+    @property
+    def camera_topics(self) -> dict[Camera, str]:
+        """Each camera that is to be read, with its topic."""
+        topics = zip(Camera, (self.color_topic, self.thermal_topic))
+        return {camera: topic for camera, topic in topics if self.camera in (None, camera)}
+
 
 @dataclass(frozen=True)
 class Info:

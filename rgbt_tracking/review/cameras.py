@@ -8,10 +8,10 @@ from pathlib import Path
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.recordings.bags.bag import PICTURE_TYPES, Bag
 from rgbt_tracking.recordings.bags.parts import Parts
-from rgbt_tracking.recordings.bags.topics import possible_cameras
 from rgbt_tracking.recordings.recording import Selection
 from rgbt_tracking.review.run import Run
 from rgbt_tracking.rig.decoding.transports import base_topic
+from rgbt_tracking.rig.naming.choice import possible_cameras
 from rgbt_tracking.rig.pair import Camera
 
 LEAD = 2.0  # s before and after the tracks, in which their images may have been recorded

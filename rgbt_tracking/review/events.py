@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rgbt_tracking.display.style import CAMERA_NAMES, stamp_text
+from rgbt_tracking.display.style import stamp_text
 from rgbt_tracking.pipeline.event_log import EventLog
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.problems import without_figures
-from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.pair import CAMERA_NAMES, Camera
 from rgbt_tracking.tracking.track import Health
 
 BRIEF = 0.25  # s; a camera's health flickers at the edges of a fault

@@ -7,10 +7,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from rgbt_tracking.display.style import CAMERA_NAMES
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.recordings.outputs.files import whole_file
-from rgbt_tracking.rig.pair import Camera
+from rgbt_tracking.rig.pair import CAMERA_NAMES, Camera
 from rgbt_tracking.tracking.track import Health, State
 
 BINS = 1500  # about one for each pixel, however long the run

@@ -20,9 +20,10 @@ from rgbt_tracking.pipeline.report import Placement, Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.pipeline.track_messages import TRACK_ARRAY, report_of
 from rgbt_tracking.recordings.bags.parts import Parts
-from rgbt_tracking.recordings.bags.topics import fix_topic, listed_topic
+from rgbt_tracking.recordings.bags.topics import fix_topic
 from rgbt_tracking.recordings.recording import Located, Selection
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.topics import listed_topic
 from rgbt_tracking.world.geodesy import Fix
 
 _ODOMETRY, _FIX = "nav_msgs/msg/Odometry", "sensor_msgs/msg/NavSatFix"

@@ -1,1 +1,1 @@
-"""The two cameras: their pixels, pairing, registration and geometry."""
+"""The two cameras: their topics, pixels, pairing, registration and geometry."""

@@ -19,6 +19,9 @@ class Camera(IntEnum):
     THERMAL = 1
 
 
+CAMERA_NAMES = "colour", "thermal"  # in prose, by `Camera`
+
+
 @dataclass(frozen=True)
 class Pair:
     """Each camera's image for the moment `stamp`, in seconds; None for a silent camera.

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
@@ -17,11 +16,11 @@ from rgbt_tracking.nodes.topics.image_input import TYPES, ImageInput
 from rgbt_tracking.nodes.topics.transport_findings import about_losses, about_video
 from rgbt_tracking.nodes.tracker.geometry_inputs import GeometryInputs
 from rgbt_tracking.pipeline.examination import Examination
-from rgbt_tracking.pipeline.findings import TOPICS, Finding, Level
-from rgbt_tracking.recordings.bags.topics import camera_topics
-from rgbt_tracking.recordings.recording import Selection
+from rgbt_tracking.pipeline.findings import Finding, Level
 from rgbt_tracking.rig.decoding.decoder import Decoder
 from rgbt_tracking.rig.decoding.transports import base_topic
+from rgbt_tracking.rig.naming.choice import camera_topics
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 DISCOVERY_SECONDS = 1.5, 5.0  # at least, and at most
@@ -36,10 +35,11 @@ class Visit(NamedTuple):
 
 
 def visit(
-    examination: Examination, selection: Selection, seconds: float, ros_args: Sequence[str]
+    examination: Examination, given: Mapping[Camera, str], seconds: float, ros_args: Sequence[str]
 ) -> Visit:
+    """`given` has each camera to listen to, with the topic that the user named or an empty one."""
     with lone_node("rgbt_doctor", ros_args) as node:
-        topics = _choose_topics(node, selection)
+        topics = _choose_topics(node, given)
         pipeline, clock = examination.pipeline, NodeClock(node)
         decoders = [Decoder(camera, pipeline.settings.thermal) for camera in topics]
         inputs = [
@@ -86,7 +86,7 @@ def _published(node: Node) -> list[str]:
     ]
 
 
-def _choose_topics(node: Node, selection: Selection) -> dict[Camera, str]:
+def _choose_topics(node: Node, given: Mapping[Camera, str]) -> dict[Camera, str]:
     """The topics that are named, else those that the tracker reads, else the likeliest."""
     began = time.monotonic()
     spin(node, lambda: time.monotonic() - began > DISCOVERY_SECONDS[len(_published(node)) < 2])
@@ -99,20 +99,12 @@ def _choose_topics(node: Node, selection: Selection) -> dict[Camera, str]:
             "RMW_IMPLEMENTATION are the same here as there"
         )
     named = {}
-    for camera, given in zip(Camera, (selection.color_topic, selection.thermal_topic)):
-        if selection.camera in (None, camera):
-            usual = node.resolve_topic_name(TOPICS[camera])
-            named[camera] = given or (
-                usual if {usual, f"{usual}/compressed"} & {*published} else ""
-            )
-    selection = dataclasses.replace(
-        selection,
-        color_topic=named.get(Camera.COLOR, ""),
-        thermal_topic=named.get(Camera.THERMAL, ""),
-    )
+    for camera, topic in given.items():
+        usual = node.resolve_topic_name(IMAGE_TOPICS[camera])
+        named[camera] = topic or (usual if {usual, f"{usual}/compressed"} & {*published} else "")
     if all(named.values()):
-        return camera_topics(dict.fromkeys(published, 0), lambda _: None, selection)
-    return camera_topics(*_survey(node, published), selection)
+        return camera_topics(dict.fromkeys(published, 0), lambda _: None, named)
+    return camera_topics(*_survey(node, published), named)
 
 
 def _survey(node: Node, published: list[str]) -> tuple[dict[str, int], Callable[[str], Any]]:
@@ -155,9 +147,9 @@ def _about_transport(node: Node, source: ImageInput, decoder: Decoder) -> Iterat
 def _remapping(node: Node, topics: dict[Camera, str]) -> list[Finding]:
     bases = {camera: base_topic(topic) for camera, topic in topics.items()}
     remaps = [
-        f"-r {TOPICS[camera]}:={base}"
+        f"-r {IMAGE_TOPICS[camera]}:={base}"
         for camera, base in bases.items()
-        if base != node.resolve_topic_name(TOPICS[camera], only_expand=True)
+        if base != node.resolve_topic_name(IMAGE_TOPICS[camera], only_expand=True)
     ]
     fix = f"start it with --ros-args {' '.join(remaps)}"
     return [Finding(Level.OK, None, "the tracker needs these topics remapped", fix)] * bool(remaps)

@@ -15,9 +15,9 @@ from rgbt_tracking.nodes.topics.image_output import CameraPublisher, ImageOutput
 from rgbt_tracking.nodes.topics.messages import candidate_array, copy_into, header, nav_sat_fix
 from rgbt_tracking.nodes.topics.qos import LATCHED, RELIABLE
 from rgbt_tracking.nodes.topics.transforms import TransformOutput
-from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.lenses import ProjectionSettings
 from rgbt_tracking.recordings.recording import Depth, Detected, Event, Info, Located, Transforms
+from rgbt_tracking.rig.naming.topics import CANDIDATE_TOPICS, DEPTH_TOPIC, INFO_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 SETTLE_SECONDS = 0.3  # a subscriber learns of us a moment after we learn of it
@@ -43,9 +43,9 @@ class Player:
         self._transforms = TransformOutput(node)
         self._fixes = node.create_publisher(NavSatFix, "gps/fix", RELIABLE)
         self._cameras = CameraPublisher(node, cameras, **options)
-        self._depth = ImageOutput(node, "depth/image")
+        self._depth = ImageOutput(node, DEPTH_TOPIC)
         self._infos = {
-            camera: node.create_publisher(CameraInfo, f"{camera.name.lower()}/camera_info", LATCHED)
+            camera: node.create_publisher(CameraInfo, INFO_TOPICS[camera], LATCHED)
             for camera in cameras
         }
         self._clock = node.create_publisher(Clock, "/clock", RELIABLE) if clock else None

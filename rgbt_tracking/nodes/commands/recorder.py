@@ -7,9 +7,8 @@ import time
 from rclpy.node import Node
 
 from rgbt_tracking.nodes.runtime.session import spin
-from rgbt_tracking.pipeline.findings import TOPICS
-from rgbt_tracking.recordings.bags.topics import info_topics
 from rgbt_tracking.rig.decoding.transports import base_topic
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS, INFO_TOPICS, info_topics
 from rgbt_tracking.rig.pair import Camera
 
 OWN_TOPICS = "tracks", "target/odometry", "target/fix", "gps/fix", "/diagnostics"
@@ -20,7 +19,7 @@ SETTLE_SECONDS = 0.3  # from hearing of one of a driver's topics to hearing of a
 
 def topics_to_record(node: Node, patience: float) -> list[str]:
     """By the node's own namespace and remappings. A camera that is not up yet gets both ways."""
-    named = {camera: node.resolve_topic_name(TOPICS[camera]) for camera in Camera}
+    named = {camera: node.resolve_topic_name(IMAGE_TOPICS[camera]) for camera in Camera}
     ways = {
         camera: [topic] if base_topic(topic) != topic else [topic + w for w in _PREFERRED[camera]]
         for camera, topic in named.items()
@@ -34,5 +33,5 @@ def topics_to_record(node: Node, patience: float) -> list[str]:
     settled = time.monotonic() + SETTLE_SECONDS
     spin(node, lambda: time.monotonic() > settled)
     images = [topic for camera in Camera for topic in offered(camera)[:1] or ways[camera]]
-    own = [*OWN_TOPICS, *(f"{camera.name.lower()}/camera_info" for camera in Camera)]
+    own = [*OWN_TOPICS, *INFO_TOPICS]
     return sorted({*images, *info_topics(named).values(), *map(node.resolve_topic_name, own)})

@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.nodes.topics.qos import advertise, image_qos
 from rgbt_tracking.rig.frame import Frame
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
 from rgbt_tracking.rig.pair import Camera, Image
 
 ENCODINGS = {"uint8": "mono8", "uint16": "mono16", "int16": "16SC1", "float32": "32FC1"}
@@ -68,8 +69,7 @@ class CameraPublisher:
         self, node: Node, cameras: tuple[Camera, ...] = tuple(Camera), **options: bool
     ) -> None:
         self.outputs = {
-            camera: ImageOutput(node, f"{camera.name.lower()}/image", **options)
-            for camera in cameras
+            camera: ImageOutput(node, IMAGE_TOPICS[camera], **options) for camera in cameras
         }
 
     @property

@@ -8,9 +8,9 @@ from rgbt_tracking.acquisition.detections import candidate_rows
 from rgbt_tracking.msg import CandidateArray
 from rgbt_tracking.nodes.topics.polling import polled, waiting
 from rgbt_tracking.nodes.topics.qos import BEST_EFFORT
-from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.topics import CANDIDATE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 

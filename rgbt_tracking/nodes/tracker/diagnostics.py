@@ -18,7 +18,6 @@ from rgbt_tracking.nodes.tracker.intake import Intake
 from rgbt_tracking.nodes.tracker.outputs import Outputs
 from rgbt_tracking.pipeline.findings import (
     LOST_FRAMES_FIX,
-    TOPICS,
     Finding,
     Level,
     about_candidates,
@@ -27,6 +26,7 @@ from rgbt_tracking.pipeline.findings import (
     findings,
 )
 from rgbt_tracking.pipeline.pipeline import Pipeline
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 FEW_FRAMES = 30  # so many may be lost, or go unpaired, with nothing wrong
@@ -103,7 +103,7 @@ def _findings(
             found = [f for f in found if f.camera != camera or LOST_FRAMES_FIX not in f.fix]
         found += about_losses(source, camera, max(intake.decoders[camera].decoded / 4, FEW_FRAMES))
         if not pipeline.pairer.traffic[camera].newest:
-            found += about_video(node, node.resolve_topic_name(TOPICS[camera]), camera)
+            found += about_video(node, node.resolve_topic_name(IMAGE_TOPICS[camera]), camera)
     others = intake.failure, *pipeline.geometry_problems, geometry.depth_problem, clock.problem
     found += about_candidates(pipeline.candidates)
     return found + [Finding(Level.WARN, None, problem) for problem in others if problem]

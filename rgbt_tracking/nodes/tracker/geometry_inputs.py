@@ -15,9 +15,9 @@ from rgbt_tracking.nodes.runtime.node_clock import NodeClock
 from rgbt_tracking.nodes.topics.image_input import ImageInput
 from rgbt_tracking.nodes.topics.qos import BEST_EFFORT, LATCHED, subscribe
 from rgbt_tracking.pipeline.pipeline import Pipeline
-from rgbt_tracking.recordings.bags.topics import info_topics
 from rgbt_tracking.rig.decoding.transports import depth_of
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.topics import DEPTH_TOPIC, INFO_TOPICS, info_topics
 from rgbt_tracking.rig.pair import Camera
 
 
@@ -34,13 +34,12 @@ class GeometryInputs:
         self.depth_problem = ""
         self.heard_on: dict[Camera, str] = {}  # the CameraInfo topics in use
         plugins = "compressedDepth", "compressed"
-        self._depth = ImageInput(node, "depth/image", self._take_depth, "auto", clock, plugins)
-        self._own = {camera: f"{camera.name.lower()}/camera_info" for camera in image_topics}
-        sources = set(self._own.items())
+        self._depth = ImageInput(node, DEPTH_TOPIC, self._take_depth, "auto", clock, plugins)
+        sources = {(camera, INFO_TOPICS[camera]) for camera in image_topics}
         for camera, beside in info_topics(image_topics).items():
-            own = node.resolve_topic_name(self._own[camera])
+            own = node.resolve_topic_name(INFO_TOPICS[camera])
             if own != beside and own == node.resolve_topic_name(
-                self._own[camera], only_expand=True
+                INFO_TOPICS[camera], only_expand=True
             ):
                 sources.add((camera, beside))
         self._infos = {source: self._subscribe(*source, BEST_EFFORT) for source in sources}
@@ -68,8 +67,8 @@ class GeometryInputs:
 
     def _take_info(self, camera: Camera, topic: str, info: CameraInfo) -> None:
         """One that is published on our own topic was meant for us, and so wins."""
-        own = self._infos[camera, self._own[camera]].topic_name
-        if topic == self._own[camera] or self.heard_on.get(camera) != own:
+        own = self._infos[camera, INFO_TOPICS[camera]].topic_name
+        if topic == INFO_TOPICS[camera] or self.heard_on.get(camera) != own:
             self.heard_on[camera] = self._infos[camera, topic].topic_name
             self._pipeline.set_camera_info(camera, info, self._image_topics[camera])
 

@@ -21,6 +21,7 @@ from rgbt_tracking.pipeline.pipeline import Pipeline
 from rgbt_tracking.pipeline.report import Report
 from rgbt_tracking.pipeline.settings import PipelineSettings
 from rgbt_tracking.rig.decoding.decoder import Decoder
+from rgbt_tracking.rig.naming.topics import IMAGE_TOPICS
 from rgbt_tracking.rig.pair import Camera
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Intake:
         self.synchronizer = self._synchronizer(settings)
         self.decoders = [Decoder(camera, settings.thermal) for camera in Camera]
         self.inputs = [
-            ImageInput(node, f"{camera.name.lower()}/image", self.work, settings.transport, clock)
+            ImageInput(node, IMAGE_TOPICS[camera], self.work, settings.transport, clock)
             for camera in Camera
         ]
         self.skipped = 0  # frames that were overtaken before they were decoded

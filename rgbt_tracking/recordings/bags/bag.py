@@ -18,19 +18,9 @@ from rgbt_tracking.acquisition.detections import (
 )
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.installed import from_pip
-from rgbt_tracking.pipeline.candidates import CANDIDATE_TOPICS
 from rgbt_tracking.recordings.bags.clock_steps import without_clock_steps
 from rgbt_tracking.recordings.bags.parts import Parts
-from rgbt_tracking.recordings.bags.topics import (
-    camera_topics,
-    depth_topic,
-    fix_topic,
-    info_topics,
-    listed_topic,
-    named_topic,
-    passed_over,
-    transform_topics,
-)
+from rgbt_tracking.recordings.bags.topics import fix_topic, transform_topics
 from rgbt_tracking.recordings.recording import (
     Depth,
     Detected,
@@ -49,6 +39,8 @@ from rgbt_tracking.rig.decoding.transports import (
     video_codec,
 )
 from rgbt_tracking.rig.frame import stamp_ns_of
+from rgbt_tracking.rig.naming.choice import camera_topics, depth_topic, named_topic, passed_over
+from rgbt_tracking.rig.naming.topics import CANDIDATE_TOPICS, info_topics, listed_topic
 from rgbt_tracking.rig.pair import Camera
 from rgbt_tracking.rig.pixels import ThermalSettings
 from rgbt_tracking.world.geodesy import Fix
@@ -94,7 +86,7 @@ class Bag(Recording):
         counts = parts.counts(*PICTURE_TYPES)
         if not counts:
             raise InputError(f"{path} holds no images and no video")
-        self.topics = camera_topics(counts, self._first_picture, selection)
+        self.topics = camera_topics(counts, self._first_picture, selection.camera_topics)
         self.cameras = tuple(self.topics)
         self._codecs = {topic: self._codec(topic) for topic in self.topics.values()}
         self._infos = {

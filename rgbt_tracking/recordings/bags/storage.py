@@ -20,7 +20,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.bags.own_types import register_own_types
 from rgbt_tracking.recordings.bags.salvage import AnyMcapReader, salvage_reader
-from rgbt_tracking.recordings.bags.topics import absolute
+from rgbt_tracking.rig.naming.topics import absolute
 
 if sys.version_info >= (3, 14):
     from compression import zstd

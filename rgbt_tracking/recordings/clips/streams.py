@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.recordings.camera_names import COLOR, INFRARED, OTHER, THERMAL, words_of
+from rgbt_tracking.rig.naming.keywords import COLOR, INFRARED, OTHER, THERMAL, words_of
 from rgbt_tracking.rig.pair import Camera
 
 VIDEO_SUFFIXES = (
