@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from harness import run
 
-from rgbt_tracking.acquisition.point_box import box_around
+from rgbt_tracking.acquisition.point_box import clearest_box
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.evaluation.conventions import CONVENTIONS
@@ -176,7 +176,8 @@ def click_overlap(pair: Pair, truth: Box, miss: tuple[float, float] = (0.0, 0.0)
     registration.observe(pair)
     x, y = np.add(truth.center, np.multiply(miss, truth[2:]))
     try:
-        return float(overlap(box_around((x, y), pair, Camera.COLOR, registration), truth))
+        _, box = clearest_box((x, y), [pair], Camera.COLOR, registration)
+        return float(overlap(box, truth))
     except InputError:
         return 0.0
 

@@ -10,6 +10,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import Image
 
+from rgbt_tracking.box import Box
 from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.runtime.process import (
     isolate,
@@ -102,4 +103,4 @@ def cpu_seconds(process):
 
 
 def box_of(track):
-    return track.box.x, track.box.y, track.box.width, track.box.height
+    return Box.from_message(track.box)

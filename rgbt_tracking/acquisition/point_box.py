@@ -42,17 +42,13 @@ MIN_SIDE_DIFFERENCE = 20.0  # levels; on that footage, boxes that are right have
 OTHER_MOMENT_COST = 1.0
 
 
-def box_around(
-    point: tuple[float, float], pair: Pair, camera: Camera, registration: Registration
-) -> Box:
-    """The point and the box are in `camera`'s pixels; COLOR stands for the tracks' pixels."""
-    return clearest_box(point, [pair], camera, registration)[1]
-
-
 def clearest_box(
     point: tuple[float, float], pairs: Sequence[Pair], camera: Camera, registration: Registration
 ) -> tuple[int, Box]:
-    """For a point that was picked on one of `pairs`, most likely the first: which, and the box."""
+    """For a point that was picked on one of `pairs`, most likely the first: which, and the box.
+
+    The point and the box are in `camera`'s pixels; COLOR stands for the tracks' pixels.
+    """
     grown = [
         (found[0] - OTHER_MOMENT_COST * bool(index), index, found[1])
         for index, pair in enumerate(pairs)

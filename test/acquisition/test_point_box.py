@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from cameras import click_overlap
 
-from rgbt_tracking.acquisition.point_box import box_around
+from rgbt_tracking.acquisition.point_box import clearest_box
 from rgbt_tracking.box import Box, overlap
 from rgbt_tracking.errors import InputError
 from rgbt_tracking.recordings.clips.clip import Clip
@@ -15,7 +15,7 @@ from rgbt_tracking.rig.pair import Camera, Pair
 def grown(point, pair, camera=Camera.COLOR, **settings):
     registration = Registration(RegistrationSettings(**settings))
     registration.observe(pair)
-    return box_around(point, pair, camera, registration)
+    return clearest_box(point, [pair], camera, registration)[1]
 
 
 def block(box, shape=(240, 320)):
