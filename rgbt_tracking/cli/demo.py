@@ -72,15 +72,17 @@ def run(args: argparse.Namespace) -> int:
 def summary(messages: Sequence[Any]) -> str:
     """How well the box held in each chapter, and which camera held it."""
     scene = Scene()
+    # The simulator stamps by the clock, and the story begins on its first image.
+    stamps_ns = [stamp_ns_of(message.header.stamp) for message in messages]
     rows = np.array(
         [
             (
-                seconds := stamp_ns_of(message.header.stamp) / 1e9,
+                seconds := (stamp_ns - stamps_ns[0]) / 1e9,
                 overlap(scene.box(seconds), Box.from_message(t.box)),
                 t.color_weight,
                 t.thermal_weight,
             )
-            for message in messages
+            for stamp_ns, message in zip(stamps_ns, messages)
             for t in message.tracks
         ]
     ).reshape(-1, 4)

@@ -17,7 +17,6 @@ from rgbt_tracking.msg import TrackArray
 from rgbt_tracking.nodes.runtime.process import isolate, node_command, running, use_shared_memory
 from rgbt_tracking.nodes.runtime.session import lone_node, spin
 from rgbt_tracking.nodes.topics.image_input import ImageInput
-from rgbt_tracking.nodes.topics.messages import header
 from rgbt_tracking.nodes.topics.qos import RELIABLE
 from rgbt_tracking.rig.decoding.encodings import raw_pixels
 from rgbt_tracking.rig.frame import stamp_ns_of
@@ -88,8 +87,7 @@ def watch_nodes(
     """Start these nodes in turn, with these parameters.
 
     `on_picture` gets each debug image and its time from the first, until that is `seconds`.
-    `also` lists more subscriptions, as type, topic and callback. Returns the tracks, stamped by
-    the simulation's time.
+    `also` lists more subscriptions, as type, topic and callback. Returns the tracks.
     """
     tracks: list[TrackArray] = []
     stamps: list[float] = []
@@ -110,8 +108,4 @@ def watch_nodes(
         for name, parameters in nodes.items():
             demo.start(name, parameters)
         demo.wait(lambda: bool(stamps) and stamps[-1] - stamps[0] >= seconds)
-    if tracks and "simulator_node" in nodes:  # it stamps by the clock
-        began_ns = stamp_ns_of(tracks[0].header.stamp)
-        for each in tracks:
-            each.header = header(stamp_ns_of(each.header.stamp) - began_ns, each.header.frame_id)
     return tracks
