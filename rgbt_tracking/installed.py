@@ -1,6 +1,7 @@
 """Where the shipped files are, and what differs between installs."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +38,17 @@ def from_pip(package: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
+        wanted = shlex.join([PIP_ONLY[package], *_numpy_pin()])
         # Ubuntu 24.04's pip refuses to install without the variable.
-        command = f"PIP_BREAK_SYSTEM_PACKAGES=1 pip install '{PIP_ONLY[package]}'"
+        command = f"PIP_BREAK_SYSTEM_PACKAGES=1 pip install {wanted}"
         raise InputError(f"{purpose} needs {package}, which comes from pip: {command}") from None
+
+
+def _numpy_pin() -> list[str]:
+    """Keeps pip from bringing a NumPy that apt's OpenCV and SciPy were not built for."""
+    import numpy  # not at the top, as a node limits BLAS's threads first
+
+    release = tuple(map(int, numpy.__version__.split(".")[:2]))
+    if release < (1, 25):  # Humble's SciPy 1.8 stops there
+        return ["numpy<1.25"]
+    return ["numpy<2"] if release < (2, 0) else []

@@ -7,10 +7,12 @@ import select
 import time
 from typing import Any
 
-from pymavlink import mavutil
-
+from rgbt_tracking.installed import from_pip
 from rgbt_tracking.mavlink.component import READ
 from rgbt_tracking.mavlink.dialect import Address, Message, mav
+
+with from_pip("pymavlink", "MAVLink"):
+    from pymavlink import mavutil
 
 REOPEN = 1.0  # s
 CLIENT_TIMEOUT = 10.0  # s for which a UDP peer is written to after it was last heard
