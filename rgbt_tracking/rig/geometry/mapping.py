@@ -44,12 +44,19 @@ def warped(image: NDArray[Any], matrix: Matrix, size: Size, **options: Any) -> N
     )
 
 
+def _projected(entries: list[float], x: float, y: float) -> tuple[float, float]:
+    """One point through a homography, without NumPy's overhead."""
+    a, b, c, d, e, f, g, h, i = entries
+    depth = max(g * x + h * y + i, 1e-9)  # what is behind the camera lands far outside
+    return (a * x + b * y + c) / depth, (d * x + e * y + f) / depth
+
+
 class Mapping:
     """A homography, and a table of what lens distortion adds to it across the target image."""
 
     def __init__(self, matrix: Matrix, size: Size, bend: Matrix | None = None) -> None:
         self.matrix = matrix
-        self._inverse = np.linalg.inv(matrix)
+        self._inverse: list[float] = np.linalg.inv(matrix).ravel().tolist()
         self._entries: list[float] = matrix.ravel().tolist()
         self._size = size
         self._bend: list[complex] = [] if bend is None else (bend @ (1, 1j)).tolist()
@@ -66,9 +73,7 @@ class Mapping:
             return cls(matrix, target.size, np.nan_to_num(target.pixels(rays) - grid))
 
     def forward(self, x: float, y: float) -> tuple[float, float]:
-        a, b, c, d, e, f, g, h, i = self._entries
-        depth = max(g * x + h * y + i, 1e-9)  # what is behind the camera lands far outside
-        u, v = (a * x + b * y + c) / depth, (d * x + e * y + f) / depth
+        u, v = _projected(self._entries, x, y)
         bend = self._bend_at(u, v)
         return u + bend.real, v + bend.imag
 
@@ -76,8 +81,7 @@ class Mapping:
         bend = 0j
         for _ in range(20 if self._bend else 0):
             bend = self._bend_at(u - bend.real, v - bend.imag)
-        x, y = transformed(self._inverse, (u - bend.real, v - bend.imag))
-        return float(x), float(y)
+        return _projected(self._inverse, u - bend.real, v - bend.imag)
 
     def _bend_at(self, u: float, v: float) -> complex:
         if not self._bend:
