@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.ndimage import binary_dilation, distance_transform_edt
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.rig.pair import Image
@@ -22,8 +21,8 @@ class BurntIn(NamedTuple):
     """The overlay's pixels, and the nearest clear pixel to each."""
 
     shape: tuple[int, ...]
-    covered: tuple[Image, Image]
-    clear: tuple[Image, Image]
+    covered: tuple[Image, ...]
+    clear: tuple[Image, ...]
 
     def erased(self, image: Image) -> Image:
         if image.shape != self.shape:
@@ -59,12 +58,18 @@ def find_crosshair(image: Image, box: Box) -> BurntIn | None:
             lines = (np.minimum(down, across) <= 2) & (np.maximum(down, across) < 4 * ARM)
             mask = thin | (lines & (inked > 0))
             if tolerance > 1:
-                mask = binary_dilation(mask, np.ones((3, 3)))
-            nearest = distance_transform_edt(mask, return_distances=False, return_indices=True)
-            rows, columns = np.nonzero(mask)
-            clear = nearest[0][mask] + top, nearest[1][mask] + left
-            return BurntIn(image.shape, (rows + top, columns + left), clear)
+                mask = cv2.dilate(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+            covered, clear = (np.add(each, [[top], [left]]) for each in _with_nearest_clear(mask))
+            return BurntIn(image.shape, tuple(covered), tuple(clear))
     return None
+
+
+def _with_nearest_clear(mask: Image) -> tuple[Image, Image]:
+    """Rows and columns: of the mask's pixels, and of the nearest pixel outside it to each."""
+    labels = cv2.distanceTransformWithLabels(
+        mask.astype(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )[1]
+    return np.argwhere(mask).T, np.argwhere(~mask)[labels[mask].astype(int) - 1].T
 
 
 def _crossing(inked: Image, thin: Image, box: Box) -> tuple[int, int] | None:
