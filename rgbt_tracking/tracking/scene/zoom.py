@@ -63,13 +63,14 @@ class ZoomWatch:
             if step or now.size != last.size:
                 return step
         elapsed = max(view.taken - last.view.taken, 0.02)
+        if is_shaking and self._false_alarms % STEADY_FRAMES:
+            self._false_alarms += 1
+            return None
         is_turning = bool(self._run) or (
             view.change > CALM / 10
             and _rough_turn(last.view.thumbnail, view.thumbnail) > LEAST_ROLL * elapsed / 2.5
         )
-        zoom = None
-        if is_turning and (self._run or not is_shaking or self._false_alarms % STEADY_FRAMES == 0):
-            zoom = _smooth(last, now, elapsed, tolerance=1.0 if self._run else 0.5)
+        zoom = _smooth(last, now, elapsed, 1.0 if self._run else 0.5) if is_turning else None
         self._false_alarms = self._false_alarms + 1 if is_turning and not zoom else 0
         # A jolt or a misfit lasts a frame or two, so a change counts once it has gone on longer.
         self._run = [*self._run[-STEADY_FRAMES:], zoom] if zoom else []
