@@ -132,13 +132,12 @@ def against_peers(clips, args):
             boxes = np.vstack([box, rows[:, 1:]])
             comparisons.setdefault(name, []).append(compare(boxes, labels, CONVENTIONS[CLIP]))
     means = {name: np.mean([clip.mean() for clip in each]) for name, each in times.items()}
-    print(f"{'':20}{'ms':>7}{'x CSRT':>8}{'p99/p50':>9}{'success':>9}")
+    print(f"{'':20}{'ms':>7}{'x CSRT':>8}{'p99 ms':>8}{'p99/p50':>9}{'success':>9}")
     for name, mean in means.items():
         success = score(comparisons[name], CONVENTIONS[CLIP]).success
         median, slowest = np.percentile(np.concatenate(times[name]), [50, 99])
-        print(
-            f"{name:20}{mean:7.2f}{means['CSRT'] / mean:8.1f}{slowest / median:9.1f}{success:9.3f}"
-        )
+        speed = f"{mean:7.2f}{means['CSRT'] / mean:8.1f}{slowest:8.2f}{slowest / median:9.1f}"
+        print(f"{name:20}{speed}{success:9.3f}")
 
 
 def simulated(scene, frames):

@@ -8,6 +8,7 @@ own decisions shape what it sees next, so each round plays with the weights of t
 """
 
 import argparse
+import math
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ ROUNDS = "varied", "fixed", "varied", "fixed"
 SIAMESE_ROUNDS = "varied", "fixed"
 TRIAL_WEIGHT = 3
 VARIED_WEIGHT = 0.5  # staged hazards are far commoner than real ones
+STRANGER_COST = 1.4  # of taking a stranger for the target, against missing its return
 USUAL_LENGTH = 150  # frames; a longer episode has more of the same, and weighs less for each
 
 
@@ -37,9 +39,10 @@ def fitted(results, calibrated_on=()):
         for question, table in result.samples.items():
             tables.setdefault(question, []).append(table.scaled(weight))
     tables["calibration"] = [claims(each) for each in calibrated_on if each.episode.kind == "run"]
-    return FIRST_GUESS._replace(
-        **{name: train(name, Table.joined(each)) for name, each in tables.items() if each}
-    )
+    sums = {name: train(name, Table.joined(each)) for name, each in tables.items() if each}
+    if own := sums.get("challenger"):
+        sums["challenger"] = own._replace(bias=own.bias - math.log(STRANGER_COST))
+    return FIRST_GUESS._replace(**sums)
 
 
 def claims(result):

@@ -103,3 +103,8 @@ def wrongly_tracking(tracks, boxes):
         for frame, (track, box) in enumerate(zip(tracks, boxes))
         if track.state is State.TRACKING and (box is None or overlap(track.box, box) < 0.2)
     ]
+
+
+def teach(algorithm, windows, weights):
+    for step in algorithm.learn(windows, weights):
+        step()

@@ -18,6 +18,7 @@ Floats = NDArray[np.float32]
 Numbers = NDArray[Any]  # the published trackers need double precision
 Window = NDArray[np.uint8]
 Windows = Sequence["Window | None"]
+Step = Callable[[], None]
 
 
 def present(windows: Windows) -> dict[int, Window]:
@@ -50,8 +51,11 @@ class Algorithm(Protocol):
     def score(self, windows: Windows, weights: Sequence[float]) -> Scores:
         """Score every box in the windows. `weights` sum to 1 over the cameras that have one."""
 
-    def learn(self, windows: Windows, weights: Sequence[float]) -> None:
-        """Learn from windows that have the target in their centre."""
+    def learn(self, windows: Windows, weights: Sequence[float]) -> list[Step]:
+        """Begin to learn from windows that have the target in their centre.
+
+        Returns the rest of the work, in order, so that later frames can share it.
+        """
 
     def forget(self, camera: int) -> None:
         """Make that camera's next update its first."""

@@ -25,10 +25,11 @@ class Attention:
         self._belief, self._learner, self._cameras = belief, learner, cameras
         self._wide_search = WideSearch()
         self._turn = 0
-        self._due_elsewhere = 0.0  # the share of a look that has been saved up
+        self._waited = 0  # frames of doubt since the last look elsewhere
         self._is_wide_turn = False
         self._peaks: list[Peak] = []
         self._sought: list[int] = []
+        self._looks = 0  # on this frame
 
     def search(self, was_tracking: bool, is_thorough: bool) -> tuple[list[Peak], list[int]]:
         """This frame's peaks, and the tracklets that were sought.
@@ -36,47 +37,59 @@ class Attention:
         Unless it must be thorough, a quick local search may move the lead in place of a look.
         """
         belief = self._belief
-        self._peaks, self._sought = [], []
+        self._peaks, self._sought, self._looks = [], [], 0
         self._turn += 1
         is_slow = belief.period > RECENT / 4  # a slow camera leaves time for more
-        is_local = not is_thorough and self._follow_locally()
+        is_local = not (is_thorough or self._is_look_due()) and self._follow_locally()
         if not is_local and self._is_leads_turn(is_slow):
             self._seek_lead()
         is_found = is_local or self._has_found(STRONG)
         if not belief.settings.loss_detection or (is_found and was_tracking and belief.is_sure):
             self._wide_search.reset()
-        elif is_slow or (was_tracking and not is_found):
+            return self._peaks, self._sought
+        self._waited += 1
+        if is_slow:
             self._seek_challenger()
             self._search_widely()
-        elif not (self._sought and self._learner.has_worked):
-            # A frame that has had a look at the lead has time for another only now and then.
-            # So has one that holds something, after the first seconds of a doubt.
-            is_held = was_tracking or (is_found and belief.expected.unseen > REFERENCE_TIME)
-            self._due_elsewhere += (0.5 if self._sought else 1) / (1 + is_held)
-            if self._due_elsewhere >= 1:
-                self._due_elsewhere = 0.0
-                self._look_elsewhere()
+        elif self._looks < 2 and self._waited >= self._patience(was_tracking, is_found):
+            self._waited = 0
+            self._look_elsewhere()
         return self._peaks, self._sought
 
-    def _follow_locally(self) -> bool:
-        """Move a lead that was clear at the last look by a quick search close by."""
-        belief, learner, cameras = self._belief, self._learner, self._cameras
-        lead, motion = belief.lead, belief.lead.motion
-        every = 2 if abs(lead.growth) > RESIZING else 0 if belief.is_sure else 3  # frames
-        if (
+    def _patience(self, was_tracking: bool, is_found: bool) -> int:
+        """Frames between looks elsewhere: more while something is held, or the lead takes looks."""
+        if was_tracking:
+            return (4 + 4 * self._looks) * is_found
+        is_long = is_found and self._belief.expected.unseen > REFERENCE_TIME
+        return 1 + is_long + 2 * self._looks
+
+    def _is_look_due(self) -> bool:
+        """For an update, after any trouble, and now and then while the lead needs watching."""
+        belief, learner, lead = self._belief, self._learner, self._belief.lead
+        return (
             learner.is_due
-            or cameras.is_shifting
+            or self._cameras.is_shifting
+            or self._cameras.frame.is_upset
             or lead.number != learner.owner
             or not lead.is_clear
-            or motion.unseen > 1.5 * belief.period
+            or lead.motion.unseen > 1.5 * belief.period
             or lead.since_peak > 0.7 * RECENT
-            or (every and learner.frames_left % every == 0)
-            or self._has_company(lead)
-        ):
-            return False
-        center, similarity = learner.model.local_search(cameras, motion.box)
+            or (
+                learner.frames_left % 2 == 0
+                and (abs(lead.growth) > RESIZING or self._has_company(lead))
+            )
+            or (learner.frames_left % 3 == 0 and not belief.is_confirmed)
+        )
+
+    def _follow_locally(self) -> bool:
+        """The weighty cameras take turns, so that one which disowns the box is soon heard."""
+        motion, cameras = self._belief.lead.motion, self._cameras
+        most = max(cameras.weights[camera] for camera in cameras.consulted)
+        weighty = [camera for camera in cameras.consulted if cameras.weights[camera] >= most / 3]
+        camera = weighty[self._turn % len(weighty)]
+        center, similarity = self._learner.model.local_search(cameras, camera, motion.box)
         if similarity > CLEAR:
-            motion.correct(center, cameras.staleness)
+            motion.correct(center, cameras.frame.ages[camera])
         return similarity > CLEAR
 
     def _has_company(self, lead: Tracklet) -> bool:
@@ -208,6 +221,7 @@ class Attention:
     ) -> list[Peak]:
         if not model.aim(self._cameras, box):
             return []
+        self._looks += 1
         scores = ScoreMap(model, self._cameras, self._learner.background, box)
         return scores.peaks(uncertainty if self._belief.settings.velocity else math.inf, sought)
 

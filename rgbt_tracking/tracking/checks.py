@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from rgbt_tracking.box import Box
 from rgbt_tracking.errors import InputError
-from rgbt_tracking.limits import MAX_FRAME_SIDE
+from rgbt_tracking.limits import MAX_FRAME_SIDE, check_frame_size
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size
 
 SMALLEST_SIDE = 3  # pixels
@@ -59,11 +59,13 @@ def _checked_image(image: Image | None, camera: Camera) -> Image | None:
         raise InputError(f"{name} must be 8-bit, not {image.dtype}")
     if min(image.shape[:2]) < SMALLEST_IMAGE:
         return None
+    check_frame_size(image.shape[1], image.shape[0])
     if image.shape[2:] == (4,):
-        image = np.ascontiguousarray(image[..., :3])
+        image = image[..., :3]
     if image.ndim == 3 and (image.shape[2] == 1 or image.dtype != np.uint8):
         image = image[..., 0] if image.shape[2] == 1 else image.mean(axis=2)
-    return image if image.dtype in _NATIVE_DEPTHS else image.astype(np.float32)
+    # OpenCV would copy a strided image on every call.
+    return np.ascontiguousarray(image, None if image.dtype in _NATIVE_DEPTHS else np.float32)
 
 
 def checked_box(numbers: ArrayLike, size: Size) -> Box:

@@ -43,9 +43,12 @@ class Measurer:
             for box, velocity in other_targets
         )
         second = self._second_opinion_if_due()
-        is_thorough = bool(is_crossed or detections is not None or second)
+        has_detector_run = detections is not None
+        is_thorough = bool(is_crossed or second) or (
+            has_detector_run and (self._learner.is_soon or not self._belief.is_sure)
+        )
         peaks, sought = self._attention.search(was_tracking, is_thorough)
-        if not (peaks or sought or is_thorough or motion.unseen):
+        if not (peaks or sought or is_thorough or has_detector_run or motion.unseen):
             return None
         opinion = self._ask(second, was_tracking) if second else None
         if not was_tracking:  # while it is in sight, the others are worth knowing as distractors

@@ -98,7 +98,8 @@ class Target(Reporter):
                 evidence, peaks = measured
                 belief.associate(evidence)
                 self.learner.learn(belief, peaks)
-                self._bound_sizes()
+            self.learner.step()
+            self._bound_sizes()
             self._report(frame, belief.is_tracking)
 
     def _weights(self, settings: TrackingSettings) -> Weights:

@@ -1,8 +1,10 @@
-"""Cuts a window around a target out of one camera's image."""
+"""Cuts windows around boxes out of one camera's image."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -34,18 +36,42 @@ def correlation(first: Floats, second: Floats) -> float:
 
 def cut(image: Image, viewpoint: Viewpoint, region: Region, detail: float) -> Image:
     """The region's window, at `detail` pixels to a cell."""
-    columns, rows = (round((BOX + 2 * margin) * detail) for margin in region[3:])
-    across = viewpoint.across * (region.width / (BOX * detail))
-    down = viewpoint.down * (region.height / (BOX * detail))
-    corner = viewpoint.to_picture(region.center) - (across * columns + down * rows) / 2
+    return warp(image, *_placement(viewpoint, region, detail))
+
+
+def cut_all(image: Image, places: Sequence[tuple[Viewpoint, Region]]) -> Image:
+    """Windows with the same margins, one below the other, at one pixel to a cell.
+
+    They are sampled in one call, and may alias, which does a histogram no harm.
+    """
+    to_images, sizes = zip(*(_placement(viewpoint, region, 1) for viewpoint, region in places))
+    rows = np.array(to_images, np.float32).reshape(-1, 2, 3).swapaxes(0, 1)
+    x, y = (rows @ _pixel_centers(sizes[0]) - 0.5).reshape(2, -1, sizes[0][0])
+    windows = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return brightness(windows) if windows.ndim == 2 else windows
+
+
+@lru_cache(maxsize=4)
+def _pixel_centers(size: Size) -> Floats:
+    y, x = np.indices(size[::-1], np.float32).reshape(2, -1) + 0.5
+    return np.array([x, y, np.ones_like(x)])
+
+
+def _placement(viewpoint: Viewpoint, region: Region, detail: float) -> tuple[Affine, Size]:
+    center, width, height, margin_x, margin_y = region
+    columns, rows = round((BOX + 2 * margin_x) * detail), round((BOX + 2 * margin_y) * detail)
+    across = viewpoint.across * (width / (BOX * detail))
+    down = viewpoint.down * (height / (BOX * detail))
+    corner = viewpoint.to_picture(center) - (across * columns + down * rows) / 2
     to_image = across.real, down.real, corner.real, across.imag, down.imag, corner.imag
-    return warp(image, to_image, (columns, rows))
+    return to_image, (columns, rows)
 
 
 def warp(image: Image, to_image: Affine, size: Size) -> Image:
     """Resample the part of the image that `to_image` maps the window onto.
 
-    Coordinates count from pixel corners. The cost depends on `size` alone.
+    Coordinates count from pixel corners. Grey comes out as floats.
+    The cost depends on `size` alone.
     """
     a, b, x, c, d, y = to_image
     width, height = size
@@ -54,22 +80,25 @@ def warp(image: Image, to_image: Affine, size: Size) -> Image:
     part = image[top:bottom, left:right]
     step_x, step_y = max(math.hypot(a, b), 1), max(math.hypot(c, d), 1)
     kx = ky = 1.0
-    if max(step_x, step_y) > ALIASING_STEP / 4:
+    if max(step_x, step_y) > ALIASING_STEP:
+        # Averaging four samples for each window pixel keeps fine texture from aliasing.
         small = math.ceil((right - left) / step_x), math.ceil((bottom - top) / step_y)
-        if max(step_x, step_y) > ALIASING_STEP:
-            # Averaging four samples for each window pixel keeps fine texture from aliasing.
-            part = cv2.resize(part, (2 * small[0], 2 * small[1]))
-        part = cv2.resize(part, small)
+        part = cv2.resize(cv2.resize(part, (2 * small[0], 2 * small[1])), small)
         kx, ky = small[0] / (right - left), small[1] / (bottom - top)
-    if part.ndim == 2:
-        part = brightness(part)
+    # Whole levels are too coarse for an enlarged part. A large one costs less to convert later.
+    is_converted = part.ndim == 2 and part.size < 4 * width * height
     matrix = [
         [a * kx, b * kx, (x - left + (a + b) / 2) * kx - 0.5],
         [c * ky, d * ky, (y - top + (c + d) / 2) * ky - 0.5],
     ]
-    return cv2.warpAffine(
-        part, np.array(matrix), size, flags=_WARP, borderMode=cv2.BORDER_REPLICATE
+    window = cv2.warpAffine(
+        brightness(part) if is_converted else part,
+        np.array(matrix),
+        size,
+        flags=_WARP,
+        borderMode=cv2.BORDER_REPLICATE,
     )
+    return window if is_converted or window.ndim == 3 else brightness(window)
 
 
 def _span(start: float, across: float, down: float, length: int) -> tuple[int, int]:

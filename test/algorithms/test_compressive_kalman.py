@@ -13,7 +13,7 @@ from rgbt_tracking.algorithms.compressive_kalman.fusion import (
     spatial_coefficients,
 )
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
-from stage import texture
+from stage import teach, texture
 
 
 def window(channels, seed=0):
@@ -83,7 +83,7 @@ def test_the_filter_learns_to_ignore_what_flickers_on_the_target():
         settings = CompressiveKalmanSettings(kalman_filter=filtered, likelihood_slope=0)
         algorithm, scores = CompressiveKalman(2, settings), []
         for windows in lessons():
-            algorithm.learn(windows, [0.5, 0.5])
+            teach(algorithm, windows, [0.5, 0.5])
             scores.append(algorithm.score(windows, [0.5, 0.5]).fused[12, 14])
         swings.append(1 - np.mean(scores[-10:]))
     assert swings[1] < 0.7 * swings[0]

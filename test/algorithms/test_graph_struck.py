@@ -9,7 +9,7 @@ from rgbt_tracking.algorithms.graph_struck.algorithm import GraphStruck
 from rgbt_tracking.algorithms.graph_struck.histograms import correlate, histogram_lattice
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
 from rgbt_tracking.algorithms.graph_struck.svm import StructuredSvm
-from stage import texture
+from stage import teach, texture
 
 
 def window(channels, seed=0):
@@ -24,7 +24,8 @@ def literal_histograms(pixels, top, left):
             turns = (np.arctan2(dy, dx) * 8 / np.pi - np.arange(8) + 4) % 8 - 4
             strength = min(np.hypot(dx, dy) / histograms.STRONG_EDGE, 1)
             votes[0] += strength * np.maximum(1 - abs(turns), 0)
-            for channel, level in enumerate(pixels[y, x], start=1):
+            cell = pixels[y - y % 2 :, x - x % 2 :][:2, :2]
+            for channel, level in enumerate(cell.mean(axis=(0, 1)), start=1):
                 position = np.clip((level + 0.5) / 32 - 0.5, 0, 7)
                 votes[channel] += np.maximum(1 - abs(position - np.arange(8)), 0)
     return votes.ravel() / 16
@@ -34,19 +35,20 @@ def literal_histograms(pixels, top, left):
 def test_the_lattice_holds_each_patchs_histograms(channels):
     pixels = window(channels)
     shares = (histogram_lattice(pixels) / histograms.FULL_BIN) ** 2
-    for row, column in [(1, 1), (7, 20), (36, 40)]:
-        literal = literal_histograms(pixels, 2 * row, 2 * column)
+    for row, column in [(1, 1), (7, 10), (18, 20)]:
+        literal = literal_histograms(pixels, 4 * row, 4 * column)
         np.testing.assert_allclose(shares[row, column], literal, atol=0.02)
 
 
-def test_every_box_is_scored_as_its_own_dot_product():
+@pytest.mark.parametrize("step", [1, 2])
+def test_every_box_is_scored_as_its_own_dot_product(step):
     lattice = histogram_lattice(window(3))
     filters = np.random.default_rng(0).normal(size=(64, 32)).astype(np.float32)
     literal = [
-        [np.vdot(lattice[y : y + 16 : 2, x : x + 16 : 2], filters) for x in range(29)]
-        for y in range(25)
+        [np.vdot(lattice[y::step, x::step][:8, :8], filters) for x in range(22 - 7 * step)]
+        for y in range(20 - 7 * step)
     ]
-    np.testing.assert_allclose(correlate(lattice, filters), literal, atol=0.01)
+    np.testing.assert_allclose(correlate(lattice, filters, (step, step)), literal, atol=0.01)
 
 
 @pytest.mark.parametrize("slack", [10, 1])
@@ -85,9 +87,9 @@ def test_the_svm_keeps_its_slack_and_drops_the_least_useful_vector():
 )
 def test_the_gate_and_the_first_frames_share_hold_the_model_back(changes, learns):
     algorithm = GraphStruck(1, GraphStruckSettings(patch_weights=False, **changes))
-    algorithm.learn([window(3)], [1])
+    teach(algorithm, [window(3)], [1])
     before = algorithm.score([window(3, seed=5)], [1]).fused
-    algorithm.learn([window(3, seed=5)], [1])
+    teach(algorithm, [window(3, seed=5)], [1])
     after = algorithm.score([window(3, seed=5)], [1]).fused
     gain = (after - after.mean() - before + before.mean())[12, 14]
     assert gain > 0.2 if learns else abs(gain) < 0.05

@@ -40,7 +40,7 @@ def test_the_shipped_profile_is_for_those_who_have_none(tmp_path, monkeypatch):
 
 def test_nodes_start_without_scipy():
     """Importing it takes nearly half of a start, and tens of megabytes."""
-    names = "gimbal_node", "simulator_node"
+    names = "tracker_node", "gimbal_node", "simulator_node"
     imports = "".join(f", rgbt_tracking.nodes.{name}" for name in names)
     code = f"import sys{imports}; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -4,12 +4,15 @@ One clip's score swings with the last bit of arithmetic, so the floors sit a lit
 subset gives. These videos were in the fit: docs/benchmarks.md has the figures on videos left out.
 """
 
+import numpy as np
 import pytest
 
 from rgbt_tracking import TrackerSettings
 from rgbt_tracking.evaluation.protocol import episodes_of, score_runs
 from rgbt_tracking.evaluation.runs import track
 from rgbt_tracking.evaluation.verdicts import tally, verdict
+from rgbt_tracking.recordings.clips.clip import Clip
+from stage import follow
 
 pytestmark = pytest.mark.slow
 
@@ -41,3 +44,14 @@ def test_identity_holds(footage, detection_rate, success, wrong, back):
     assert score_runs(results).success > success
     assert round(counted.wrong * counted.count) <= wrong
     assert counted.back > back
+
+
+def test_the_boxs_shape_does_not_drift_in_a_long_run(footage):
+    """Three seconds of a walker, played back and forth for 80 s."""
+    clip = Clip(footage / "paired" / "aftertree")
+    images = [[each.copy() for each in pair.images] for pair in clip.pairs(range(90))]
+    order = np.resize(np.r_[0:90, 88:0:-1], 2400)
+    labels = clip.labels()[0][order]
+    boxes = np.array([track.box for track in follow(None, [images[i] for i in order], labels[0])])
+    stretch = np.log(boxes[:, 2] / boxes[:, 3] * labels[:, 3] / labels[:, 2])
+    assert np.abs(stretch[-800:]).mean() < 0.5

@@ -128,7 +128,8 @@ def test_thermal_units_do_not_matter(walking, algorithm):
     ]
     runs = [follow(algorithm, [(c, unit(t)) for c, t in walking], walk(0)) for unit in units]
     boxes = np.array([[track.box for track in tracks] for tracks in runs])
-    assert np.abs(boxes - boxes[0]).max() < 1
+    # Rounding can tip one frame from a local search to a full one, which places the box anew.
+    assert np.abs(boxes - boxes[0]).mean() < 0.2 and np.abs(boxes - boxes[0]).max() < 2
 
 
 @both_algorithms

@@ -122,6 +122,17 @@ def test_targets_that_cross_keep_their_ids(algorithm, color, speed):
 
 
 @both_algorithms
+@pytest.mark.parametrize("swap", range(40, 46))
+@pytest.mark.parametrize("change", [{"heat": 29000}, {"color": GREEN, "seed": 3}])
+def test_either_camera_soon_disowns_an_impostor_between_full_searches(algorithm, swap, change):
+    stage = Stage()
+    frames = [stage.show(Figure(walk(f), **(change if f >= swap else {}))) for f in range(swap + 6)]
+    tracks = follow(algorithm, frames, walk(0))
+    assert tracks[swap - 1].state is State.TRACKING
+    assert all(track.state is not State.TRACKING for track in tracks[swap + 1 :])
+
+
+@both_algorithms
 def test_a_target_that_changes_its_looks_is_kept(algorithm):
     stage, frames = Stage(), []
     for frame in range(150):

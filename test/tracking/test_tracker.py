@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import subprocess
 import sys
 
@@ -98,6 +99,7 @@ def test_a_refused_box_leaves_the_running_track_alone(frames, box, reason):
         (np.zeros((0, 0, 3), np.uint8), 1, "shape"),
         (np.zeros((9, 9, 2), np.uint8), 1, "shape"),
         (np.zeros((9, 9, 3), np.float32), 1, "8-bit"),
+        (np.zeros((9, 40_000, 3), np.uint8), 1, "past the limit"),
         ("frame.png", 1, "NumPy array"),
         (None, math.nan, "finite"),
     ],
@@ -108,6 +110,16 @@ def test_a_bad_frame_is_refused_and_changes_nothing(frames, color, stamp, reason
     with pytest.raises(ValueError, match=reason):
         tracker.update(color, frames[1][1], stamp)
     assert tracker.update(*frames[1], 1 / RATE) == follow(None, frames[:2], walk(0))[1]
+
+
+@both_algorithms
+def test_a_copy_taken_in_the_middle_of_an_update_goes_on_alike(frames, algorithm):
+    tracker = Tracker(algorithm)
+    tracker.start(*frames[0], walk(0))
+    for frame in range(1, len(frames)):
+        twin = pickle.loads(pickle.dumps(tracker))
+        boxes = [each.update(*frames[frame], frame / RATE).box for each in (tracker, twin)]
+        assert boxes[1] == pytest.approx(boxes[0], abs=0.01)
 
 
 def test_mistakes_are_named(frames):

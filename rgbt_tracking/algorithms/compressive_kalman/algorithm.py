@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from rgbt_tracking.algorithms.compressive_kalman.bayes import Gaussians
 from rgbt_tracking.algorithms.compressive_kalman.camera_features import CameraFeatures
-from rgbt_tracking.algorithms.compressive_kalman.features import STRIDE
 from rgbt_tracking.algorithms.compressive_kalman.fusion import TemporalFilter, spatial_coefficients
 from rgbt_tracking.algorithms.compressive_kalman.settings import CompressiveKalmanSettings
-from rgbt_tracking.algorithms.interface import Floats, Scores, Windows
+from rgbt_tracking.algorithms.interface import Floats, Scores, Step, Windows
+from rgbt_tracking.algorithms.interpolation import interpolated
 
 # Added to each class's variance: one frame's target says little of how it will change by the next.
 VARIANCE_FLOORS = np.array([[0.2], [0.6]], np.float32)
@@ -21,14 +21,6 @@ BEST_SCORE = 1.2  # the target's mean is 1, and overshooting it is no better
 KALMAN_SAMPLES = 16
 TARGET_EMPHASIS = 2.0  # the one target sample against each of the others
 LABEL_SPREAD = 3.0  # squared strides at which a box counts as 1/e of the target
-
-
-@lru_cache(maxsize=64)
-def _interpolator(boxes: int) -> Floats:
-    """Fills in the cells between measured boxes along one axis, by Lanczos interpolation."""
-    distances = np.arange((boxes - 1) * STRIDE + 1)[:, None] / STRIDE - np.arange(boxes)
-    kernels = np.sinc(distances) * np.sinc(distances / 2) * (np.abs(distances) < 2)
-    return np.asarray(kernels / kernels.sum(axis=1, keepdims=True), np.float32)
 
 
 @lru_cache(maxsize=64)
@@ -76,12 +68,12 @@ class CompressiveKalman:
         maps = [(ratios[:-2] - background) / (max(target - background, 0) + 1)]
         maps += [self._models[camera].nearness(joint[camera]) for camera in features]
         coarse = np.array(maps).reshape(-1, rows, columns)
-        fine = np.minimum(_interpolator(rows) @ coarse @ _interpolator(columns).T, BEST_SCORE)
+        fine = np.minimum(interpolated(coarse), BEST_SCORE)
         scores, *own = np.exp(SHARPNESS * (fine - 1)) * (1 + 1 / SHARPNESS)
         by_camera = dict(zip(features, own, strict=True))
         return Scores(scores, [by_camera.get(camera) for camera in range(len(windows))])
 
-    def learn(self, windows: Windows, weights: Sequence[float]) -> None:
+    def learn(self, windows: Windows, weights: Sequence[float]) -> list[Step]:
         features = {}
         teaching = np.zeros(len(windows), np.float32)
         for camera, window in enumerate(windows):
@@ -96,11 +88,13 @@ class CompressiveKalman:
                 model.classes,
             )
             teaching[camera] = weights[camera] + 1e-6
-        if self._settings.kalman_filter and self._updates:
-            self._teach_filter(features, spatial_coefficients(self._likelihoods, teaching))
         self._updates += 1
         mass = np.abs(self._temporal.coefficients).sum(axis=0) * self._likelihoods.ravel()
         self.camera_priors = mass.reshape(len(windows), -1).sum(axis=1).tolist()
+        if self._settings.kalman_filter and self._updates > 1:
+            spatial = spatial_coefficients(self._likelihoods, teaching)
+            return [partial(self._teach_filter, features, spatial)]
+        return []
 
     def forget(self, camera: int) -> None:
         self._models.pop(camera, None)

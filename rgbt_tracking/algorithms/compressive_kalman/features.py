@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.algorithms.interpolation import STRIDE
 
-STRIDE = 2  # cells between the boxes that are measured
 RECTANGLES = 2
 SIDES = range(2, 8)  # cells
 EDGE_GAIN = 2

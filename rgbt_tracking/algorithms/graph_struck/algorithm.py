@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from rgbt_tracking.algorithms.graph_struck.histograms import (
     patches_at,
 )
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
-from rgbt_tracking.algorithms.interface import BOX, Floats, Scores, Windows
+from rgbt_tracking.algorithms.interface import Floats, Scores, Step, Windows, present
+from rgbt_tracking.algorithms.interpolation import interpolated
 
 GRAPH_STEPS = 3
 PATCH_WEIGHT_RATE = 0.5
@@ -45,7 +47,7 @@ class GraphStruck:
         by_camera = [
             None
             if window is None
-            else self._models[camera].score(histogram_lattice(window), column)
+            else interpolated(self._models[camera].score(histogram_lattice(window), column))
             for camera, window in enumerate(windows)
         ]
         weighted = [
@@ -55,29 +57,27 @@ class GraphStruck:
         ]
         return Scores(sum(weighted[1:], weighted[0]), by_camera)
 
-    def learn(self, windows: Windows, weights: Sequence[float]) -> None:
-        lattices = {
-            camera: histogram_lattice(window)
-            for camera, window in enumerate(windows)
-            if window is not None
-        }
+    def learn(self, windows: Windows, weights: Sequence[float]) -> list[Step]:
+        lattices = {camera: histogram_lattice(each) for camera, each in present(windows).items()}
         if self._updates % self._settings.graph_interval == 0:
             self._weigh_patches(lattices)
         self._updates += 1
-        for camera, lattice in lattices.items():
-            if camera not in self._models:
-                self._models[camera] = CameraSvm(lattice.shape[2], self._settings)
-            self._models[camera].learn(lattice, self.patch_weights.reshape(-1, 1))
+        return [partial(self._teach_svm, camera, lattice) for camera, lattice in lattices.items()]
 
     def forget(self, camera: int) -> None:
         self._models.pop(camera, None)
+
+    def _teach_svm(self, camera: int, lattice: Floats) -> None:
+        if camera not in self._models:
+            self._models[camera] = CameraSvm(lattice.shape[2], self._settings)
+        self._models[camera].learn(lattice, self.patch_weights.reshape(-1, 1))
 
     def _weigh_patches(self, lattices: dict[int, Floats]) -> None:
         """Solve the first graph at once, and later ones a step at a time, to keep latency flat."""
         if self._graph is None:
             nodes = {}
             for camera, lattice in lattices.items():
-                row, column = ((cells + 1 - BOX) // 2 for cells in lattice.shape[:2])
+                row, column = ((cells - GRID) // 2 for cells in lattice.shape[:2])
                 nodes[camera] = patches_at(lattice, row, column, ring=1).T / np.float32(FULL_BIN)
             self._graph = PatchGraph(nodes, self._settings)
         graph, first = self._graph, self._updates == 0

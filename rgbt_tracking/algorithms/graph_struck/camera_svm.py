@@ -14,13 +14,13 @@ from rgbt_tracking.algorithms.graph_struck.histograms import (
 )
 from rgbt_tracking.algorithms.graph_struck.settings import GraphStruckSettings
 from rgbt_tracking.algorithms.graph_struck.svm import StructuredSvm
-from rgbt_tracking.algorithms.interface import BOX, Floats
+from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.box import overlap
 
 FIRST_ROUNDS = 8
 NEGATIVES_PER_ROUND = 3
 SOLVER_STEPS = 20
-NEGATIVE_SPACING = 2  # lattice cells
+NEGATIVE_SPACING = 1  # lattice cells
 MEMORY_RATE = 0.05
 LEAST_VIOLATION = 0.05
 
@@ -29,9 +29,9 @@ LEAST_VIOLATION = 0.05
 def _losses(rows: int, columns: int) -> Floats:
     """1 - IoU of every box with the central one."""
     y, x = np.mgrid[:rows, :columns]
-    side = np.full_like(x, BOX)
+    side = np.full_like(x, GRID)
     boxes = np.stack([x - columns // 2, y - rows // 2, side, side], axis=-1)
-    return (1 - overlap(boxes, (0, 0, BOX, BOX))).astype(np.float32)
+    return (1 - overlap(boxes, (0, 0, GRID, GRID))).astype(np.float32)
 
 
 class CameraSvm:
@@ -51,8 +51,7 @@ class CameraSvm:
     def learn(self, lattice: Floats, patch_weights: Floats) -> None:
         """Teach that the central box outscores each other box by their loss."""
         patch_weights = patch_weights * self._gains
-        reach = BOX - BOX // GRID
-        losses = _losses(lattice.shape[0] - reach, lattice.shape[1] - reach)
+        losses = _losses(lattice.shape[0] + 1 - GRID, lattice.shape[1] + 1 - GRID)
         center = losses.shape[0] // 2, losses.shape[1] // 2
         patches = patches_at(lattice, *center) * patch_weights
         norm = float(np.linalg.norm(patches))

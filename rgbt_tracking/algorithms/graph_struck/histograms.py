@@ -2,6 +2,7 @@
 
 A pixel's votes for 8 bins are the 8 bytes of one uint64, so one look-up bins a pixel and one
 addition sums all bins. A pixel casts 15 votes at most, so a patch's 16 never overflow a byte.
+Levels vary slowly, so the mean of a cell's four pixels votes for them all.
 """
 
 from __future__ import annotations
@@ -11,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
+from rgbt_tracking.algorithms.interpolation import STRIDE
 
 BINS = 8
-GRID = 8  # patches along the box's side
-PATCH_STEPS = (BOX // GRID, BOX // GRID)  # lattice cells to the next patch, across and down
+GRID = BOX // STRIDE  # patches along the box's side
 VOTES = 15
 FULL_BIN = (16 * VOTES) ** 0.5  # a feature's largest value
 STRONG_EDGE = 32.0  # grey levels across two pixels
@@ -34,7 +35,7 @@ def _packed_votes(position: NDArray[np.float64], votes: NDArray[np.float64]) -> 
 
 def _level_votes() -> NDArray[np.uint64]:
     position = np.clip((np.arange(256) + 0.5) * BINS / 256 - 0.5, 0, BINS - 1)
-    return _packed_votes(position, np.full(256, float(VOTES)))
+    return _packed_votes(position, np.full(256, 4.0 * VOTES))
 
 
 def _gradient_votes() -> NDArray[np.uint64]:
@@ -49,24 +50,23 @@ _GRADIENT_VOTES = _gradient_votes()
 
 
 def histogram_lattice(window: Window) -> Floats:
-    """Shape (rows, columns, features): the patch whose corner is that cell.
+    """Shape (rows, columns, features): the window in patches of 4 x 4 pixels.
 
     Features are square roots of votes, so a dot product is a Bhattacharyya coefficient.
     """
     height, width, channels = window.shape
-    planes = cv2.split(window)
-    dx = cv2.Sobel(planes[0], cv2.CV_8U, 1, 0, ksize=1, delta=128)
-    dy = cv2.Sobel(planes[0], cv2.CV_8U, 0, 1, ksize=1, delta=128)
-    votes = np.empty((channels + 1, height, width), np.uint64)
-    gradients = np.asarray(cv2.merge([dx, dy])).view("<u2")[..., 0]
-    _GRADIENT_VOTES.take(gradients, out=votes[0], mode="clip")
-    for plane, out in zip(planes, votes[1:], strict=True):
-        _LEVEL_VOTES.take(np.asarray(plane), out=out, mode="clip")
+    padded = cv2.copyMakeBorder(cv2.extractChannel(window, 0), 1, 1, 1, 1, cv2.BORDER_REFLECT_101)
+    dx = cv2.addWeighted(padded[1:-1, 2:], 1, padded[1:-1, :-2], -1, 128)
+    dy = cv2.addWeighted(padded[2:, 1:-1], 1, padded[:-2, 1:-1], -1, 128)
+    gradients = _GRADIENT_VOTES.take(np.asarray(cv2.merge([dx, dy])).view("<u2")[..., 0])
+    votes = np.empty((channels + 1, height // 2, width // 2), np.uint64)
+    rows = gradients[::2] + gradients[1::2]
+    np.add(rows[:, ::2], rows[:, 1::2], out=votes[0])
+    cells = np.atleast_3d(np.asarray(cv2.resize(window, (width // 2, height // 2)), np.uint8))
+    _LEVEL_VOTES.take(cells.transpose(2, 0, 1), out=votes[1:], mode="clip")
     rows = votes[:, ::2] + votes[:, 1::2]
-    rows = rows[:, :-1] + rows[:, 1:]
-    cells = rows[:, :, ::2] + rows[:, :, 1::2]
-    patches = np.empty((height // 2 - 1, width // 2 - 1, channels + 1), np.uint64)
-    np.add(cells[:, :, :-1], cells[:, :, 1:], out=patches.transpose(2, 0, 1))
+    patches = np.empty((height // 4, width // 4, channels + 1), np.uint64)
+    np.add(rows[..., ::2], rows[..., 1::2], out=patches.transpose(2, 0, 1))
     shares = patches.view(np.uint8).astype(np.float32)
     return np.sqrt(shares, out=shares)
 
@@ -77,9 +77,12 @@ def feature_gains(features: int) -> Floats:
 
 
 def patches_at(
-    lattice: Floats, row: int, column: int, ring: int = 0, steps: tuple[int, int] = PATCH_STEPS
+    lattice: Floats, row: int, column: int, ring: int = 0, steps: tuple[int, int] = (1, 1)
 ) -> Floats:
-    """Shape (patches, features): the box at a lattice cell, with `ring` more patches all round."""
+    """Shape (patches, features): the box at a lattice cell, with `ring` more patches all round.
+
+    Where the lattice has overlapping patches, `steps` lead to the next one across and down.
+    """
     (across, down), last = steps, GRID + ring
     block = lattice[
         row - ring * down : row + last * down : down,
@@ -88,9 +91,7 @@ def patches_at(
     return block.reshape(-1, lattice.shape[2])
 
 
-def correlate(
-    lattice: Floats, patch_filters: Floats, steps: tuple[int, int] = PATCH_STEPS
-) -> Floats:
+def correlate(lattice: Floats, patch_filters: Floats, steps: tuple[int, int] = (1, 1)) -> Floats:
     """The dot product of every box's patches with `patch_filters`, shape (patches, features)."""
     rows, columns, features = lattice.shape
     responses = patch_filters @ lattice.reshape(-1, features).T

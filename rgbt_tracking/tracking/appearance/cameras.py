@@ -57,7 +57,7 @@ class Cameras:
             )
             for camera, view in zip(Camera, frame.views)
         ]
-        self._images = self._cleaned()
+        self.images = self._cleaned()
 
     @property
     def working(self) -> list[Camera]:
@@ -79,7 +79,7 @@ class Cameras:
     def advance(self, frame: FrameContext, velocity: complex, is_moving: bool) -> Camera | None:
         """`velocity` is the target's in the picture. Returns a camera that must learn it anew."""
         self.frame, self.viewpoint = frame, self.viewpoint.after(frame.motion)
-        self._images = self._cleaned()
+        self.images = self._cleaned()
         self._velocity, self._is_moving = velocity, is_moving
         if max(abs(self._parallax.real), abs(self._parallax.imag)) > MOST_PARALLAX:
             self._strayed_for += frame.elapsed
@@ -156,18 +156,19 @@ class Cameras:
         return self.frame.in_view(self.viewpoint.to_picture(point))
 
     def cut(self, camera: Camera, region: Region, detail: float) -> Image:
-        return cut(self._images[camera], self.viewpoint_of(camera, region), region, detail)
+        image = self.images[camera]
+        assert image is not None
+        return cut(image, self.viewpoint_of(camera, region), region, detail)
 
-    def _cleaned(self) -> dict[Camera, Image]:
-        return {
-            camera: crosshair.erased(view.image) if crosshair else view.image
-            for camera, view, crosshair in zip(_CAMERAS, self.frame.views, self._crosshairs)
-            if view
-        }
+    def _cleaned(self) -> list[Image | None]:
+        return [
+            None if view is None else crosshair.erased(view.image) if crosshair else view.image
+            for view, crosshair in zip(self.frame.views, self._crosshairs)
+        ]
 
     def _covering(self, box: Box) -> list[Camera]:
         """The cameras that show the whole box; failing that, its centre; failing that, all."""
-        present, frame = list(self._images), self.frame
+        present, frame = [c for c in _CAMERAS if self.frame.views[c]], self.frame
         if len(present) < 2:
             return present
         center = self.viewpoint.to_picture(complex(*box.center))

@@ -8,8 +8,8 @@ import numpy as np
 from rgbt_tracking.algorithms.interface import BOX, Floats, Window
 from rgbt_tracking.rig.pair import Image
 from rgbt_tracking.tracking.appearance.edges import MARGIN
+from rgbt_tracking.tracking.appearance.reliability import QUICK_RATE
 
-RATE = 0.08
 BINS = {1: 24, 3: 14}  # along each axis, by the number of channels
 
 
@@ -37,7 +37,7 @@ class Likelihood:
         codes = cv2.LUT(cells, self._codes)
         return codes if codes.ndim == 2 else cv2.transform(codes, self._sum)
 
-    def learn(self, crop: Window, rate: float = RATE) -> None:
+    def learn(self, crop: Window, rate: float = QUICK_RATE) -> None:
         bins = self._bins(crop).ravel()
         for shares, region in zip(self._shares, (_TARGET, _AROUND), strict=True):
             shares += rate * (np.bincount(bins, region, len(shares)) - shares)

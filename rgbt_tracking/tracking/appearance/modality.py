@@ -29,13 +29,13 @@ class ModalityModel:
         self.thumbnail = _thumbnail(near)
         self.clarity = 0.0  # how well the target's shape and levels show, from 0 to 1
 
-    def learn(self, pixels: Image, region: Region) -> tuple[Window, Floats]:
-        """Learn from a window that has the target in its centre.
-
-        Returns it in 8 bits, and the likelihood of the cells in and around the box.
-        """
+    def adapted(self, pixels: Image, region: Region) -> Window:
+        """A window that has the target in its centre, in 8 bits that follow its levels."""
         self.normalizer.adapt(self._surroundings(pixels, region))
-        window = self.normalizer.apply(pixels)
+        return self.normalizer.apply(pixels)
+
+    def learn(self, window: Window, region: Region) -> Floats:
+        """Returns the likelihood of the cells in and around the box."""
         near, wide = self._crops(window, region)
         self.template.learn(near)
         self.likelihood.learn(wide)
@@ -43,7 +43,7 @@ class ModalityModel:
         rough = _roughness(near)
         texture = rough**2 / (rough**2 + FAINT_TEXTURE**2)
         self.clarity = (self.likelihood.separation + 0.02) * texture
-        return window, self.likelihood.of(wide)
+        return self.likelihood.of(wide)
 
     def cells(self, window: Image) -> Window:
         """The window at one pixel for each cell."""

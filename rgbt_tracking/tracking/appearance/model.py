@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rgbt_tracking.algorithms.interface import BOX, Algorithm, Floats, Scores, Window, Windows
+from rgbt_tracking.algorithms.interface import (
+    BOX,
+    Algorithm,
+    Floats,
+    Scores,
+    Step,
+    Window,
+    Windows,
+    present,
+)
 from rgbt_tracking.box import Box
 from rgbt_tracking.rig.pair import Camera, Image
 from rgbt_tracking.rig.peaks import highest, refined
@@ -16,11 +27,18 @@ from rgbt_tracking.tracking.scene.context import FrameContext
 from rgbt_tracking.tracking.track import Health
 
 
+class Sample(NamedTuple):
+    """What one update learns from: windows that have the target in their centre."""
+
+    region: Region
+    windows: Windows
+    weights: list[float]
+
+
 class AppearanceModel:
     def __init__(self, algorithm: Algorithm) -> None:
         self.algorithm = algorithm
         self.modalities: dict[Camera, ModalityModel] = {}
-        self._pending: tuple[Windows, list[float]] | None = None
         self._proven: set[Camera] = set()  # the cameras that worked when they last taught
 
     def advance(self, frame: FrameContext, is_learning: bool, strayed: Camera | None) -> None:
@@ -39,11 +57,13 @@ class AppearanceModel:
         cameras.aim(box, self.modalities, self.algorithm.camera_priors)
         return bool(cameras.consulted)
 
-    def learn(self, cameras: Cameras, box: Box) -> Floats:
-        """Learn the target in this box. Returns the box's `edge_offsets`."""
+    def begin_update(self, cameras: Cameras, box: Box) -> Sample:
+        """Cut this box from each camera that may teach, and adapt to its levels.
+
+        A new camera gets a model.
+        """
         region, detail = Region.search_window(box), self.algorithm.detail
         windows: list[Window | None] = [None] * len(Camera)
-        likelihood = np.zeros((2 * BOX, 2 * BOX), np.float32)
         for camera, health in zip(Camera, cameras.health):
             first = camera not in self.modalities
             if health in (Health.ABSENT, Health.MISALIGNED) or not (first or health is Health.OK):
@@ -56,18 +76,21 @@ class AppearanceModel:
                 self.modalities[camera] = ModalityModel(camera, pixels, region, detail)
             if health is Health.OK:
                 self._proven.add(camera)
-            windows[camera], around = self.modalities[camera].learn(pixels, region)
-            likelihood += around * np.float32(cameras.weights[camera])
-        if any(window is not None for window in windows):
-            self._pending = windows, cameras.weights
+            windows[camera] = self.modalities[camera].adapted(pixels, region)
+        return Sample(region, windows, cameras.weights)
+
+    def learn_modalities(self, sample: Sample) -> Floats:
+        """Returns the box's `edge_offsets`."""
+        likelihood = np.zeros((2 * BOX, 2 * BOX), np.float32)
+        for camera, modality in self.modalities.items():
+            if (window := sample.windows[camera]) is not None:
+                likelihood += modality.learn(window, sample.region) * sample.weights[camera]
         return edge_offsets(likelihood)
 
-    def finish_update(self) -> bool:
-        """The algorithm's half of `learn`. It may wait for the next frame, so frames take alike."""
-        pending, self._pending = self._pending, None
-        if pending:
-            self.algorithm.learn(*pending)
-        return bool(pending)
+    def teach_algorithm(self, sample: Sample) -> list[Step]:
+        """Returns the rest of the work."""
+        _, windows, weights = sample
+        return self.algorithm.learn(windows, weights) if present(windows) else []
 
     def score(
         self, pixels: dict[Camera, Image], weights: list[float]
@@ -78,21 +101,15 @@ class AppearanceModel:
             windows[camera] = self.modalities[camera].normalizer.apply(each)
         return self.algorithm.score(windows, weights), windows
 
-    def local_search(self, cameras: Cameras, box: Box) -> tuple[complex, float]:
-        """The algorithm's best box close by, and its similarity: far quicker than a full search."""
-        reach, weights = BOX // 4, cameras.weights
+    def local_search(self, cameras: Cameras, camera: Camera, box: Box) -> tuple[complex, float]:
+        """One camera's best box close by, and its similarity: far quicker than a full search."""
+        reach = BOX // 4
         region = Region.around(box, reach)
-        weighty = [camera for camera in cameras.consulted if weights[camera] > 0.15]
-        pixels = {camera: cameras.cut(camera, region, self.algorithm.detail) for camera in weighty}
-        scores = self.score(pixels, weights)[0]
+        pixels = {camera: cameras.cut(camera, region, self.algorithm.detail)}
+        scores = self.score(pixels, [float(each is camera) for each in Camera])[0]
         row, column = highest(scores.fused)
-        if max(abs(row - reach), abs(column - reach)) == reach:
+        own = scores.by_camera[camera]
+        if own is None or max(abs(row - reach), abs(column - reach)) == reach:
             return region.center, 0.0
-        similarity = sum(
-            weights[camera]
-            * self.modalities[camera].reliability.quick_similarity(own.item(row, column))
-            for camera, own in zip(Camera, scores.by_camera)
-            if own is not None
-        )
-        similarity /= sum(weights[camera] for camera in weighty)
+        similarity = self.modalities[camera].reliability.quick_similarity(own.item(row, column))
         return region.center_of(*refined(scores.fused, row, column)), similarity

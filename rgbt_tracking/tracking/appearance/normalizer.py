@@ -7,12 +7,12 @@ import numpy as np
 
 from rgbt_tracking.algorithms.interface import Window
 from rgbt_tracking.rig.pair import Camera, Image
+from rgbt_tracking.tracking.appearance.reliability import QUICK_RATE
 from rgbt_tracking.tracking.window import brightness
 
 CONTRAST = 45.0  # window levels for one standard deviation
 MOST_COLOR_GAIN = 4.0  # more would only show the 8 bits' noise
 CHROMA_GAIN = 2.0
-RATE = 0.2
 _OPPONENTS = np.array([[0.25, 0.5, 0.25, 0], [0, -1, 1, 0], [1, -0.5, -0.5, 0]])
 
 
@@ -24,7 +24,7 @@ class IntensityNormalizer:
         self._level = self._spread = 0.0
         self.adapt(surroundings, 1)
 
-    def adapt(self, surroundings: Image, rate: float = RATE) -> None:
+    def adapt(self, surroundings: Image, rate: float = QUICK_RATE) -> None:
         mean, deviation = cv2.meanStdDev(brightness(surroundings))
         self._set(
             self._level + rate * (mean.item() - self._level),
@@ -47,6 +47,8 @@ class IntensityNormalizer:
             if pixels.ndim == 2:
                 pixels = cv2.cvtColor(cv2.convertScaleAbs(pixels), cv2.COLOR_GRAY2BGR)
             return np.asarray(cv2.transform(pixels, self._matrix))
-        levels = pixels if pixels.ndim == 2 else brightness(pixels)
-        levels = (levels - self._level) * self.gain + 128.5
-        return np.minimum(np.maximum(levels, 0), 255).astype(np.uint8)[..., None]
+        levels = (pixels if pixels.ndim == 2 else brightness(pixels)) - self._level
+        # OpenCV's saturation to 8 bits wraps around past 2**31.
+        capped = cv2.threshold(levels, 128 / self.gain, 0, cv2.THRESH_TRUNC)[1]
+        window = cv2.addWeighted(capped, self.gain, capped, 0, 128, dtype=cv2.CV_8U)
+        return np.asarray(window, np.uint8)[..., None]

@@ -19,12 +19,13 @@ from rgbt_tracking.tracking.appearance.model import AppearanceModel
 from rgbt_tracking.tracking.appearance.reliability import Reading
 from rgbt_tracking.tracking.appearance.signature import FLANK, signatures_of
 from rgbt_tracking.tracking.association.candidate import Candidate, PeakCues
+from rgbt_tracking.tracking.association.tracklet import FAINT
 from rgbt_tracking.tracking.region import Region, crop, resized
 
 LIKELIHOOD_SHARE = 0.3  # beside the algorithm's score
 NEARNESS_SHARE = 0.17
 RUNNER_UP = 0.55  # of the best box's score
-SCALE_GAIN, ASPECT_GAIN = 0.9, 0.4
+ASPECT_GAIN = 0.4  # a change of shape is mostly a limb that swings back
 
 
 class Peak(NamedTuple):
@@ -67,17 +68,19 @@ class ScoreMap:
                 self._total = self._total + (LIKELIHOOD_SHARE * cameras.weights[camera]) * likely
 
     def peaks(self, uncertainty: float, sought: int) -> list[Peak]:
-        """The best box within about `uncertainty` sides of the centre, and any strong runner-up."""
+        """The best box within about `uncertainty` sides of the centre.
+
+        Where a tracklet is `sought`, a strong runner-up comes too.
+        """
         total = self._total
         best = highest(total - _remoteness(self._region, uncertainty))
         peaks = [self._peak(*best, sought)]
-        second = highest_elsewhere(total, *best, BOX // 2)
-        level, mean = total.item(second), cv2.mean(total)[0]
-        is_strong = self._cameras.settings.look_alikes and level - mean > RUNNER_UP * (
-            total.item(best) - mean
-        )
-        if is_strong and level >= total[around(*second, 1)].max():
-            peaks.append(self._peak(*second, -1))
+        if sought >= 0 and self._cameras.settings.look_alikes:
+            second = highest_elsewhere(total, *best, BOX // 2)
+            level, mean = total.item(second), cv2.mean(total)[0]
+            is_strong = level - mean > RUNNER_UP * (total.item(best) - mean)
+            if is_strong and level >= total[around(*second, 1)].max():
+                peaks.append(self._peak(*second, -1))
         return [peak for peak in peaks if peak]
 
     def _peak(self, row: int, column: int, sought: int) -> Peak | None:
@@ -87,12 +90,12 @@ class ScoreMap:
             modalities[c].reliability.quick_similarity(own.item(row, column))
             for c, own in self._own.items()
         )
-        if sought < 0 and max(quick) < RUNNER_UP / 2:
+        if sought < 0 and max(quick) < FAINT:
             return None
         readings, crops, rows, fits = {}, {}, [], gradient_template.NO_MATCH
-        for camera, cells in self._cells.items():
-            near = crop(cells, row, column, gradient_template.MARGIN)
-            match = modalities[camera].template.match(near)
+        nears = [crop(each, row, column, gradient_template.MARGIN) for each in self._cells.values()]
+        matches = gradient_template.match([modalities[c].template for c in self._cells], nears)
+        for camera, near, match in zip(self._cells, nears, matches):
             reading = modalities[camera].read(
                 self._own[camera], row, column, float(match.fits.max())
             )
@@ -157,7 +160,7 @@ class ScoreMap:
         peak = region.center_of(*refined(self._total, row, column))
         fitted = region.center_of(row + shift.imag, column + shift.real)
         center = fitted + self._model.algorithm.precision * (peak - fitted)
-        scale, aspect = SCALE_GAIN * (wider + taller) / 2, ASPECT_GAIN * (wider - taller) / 2
+        scale, aspect = (wider + taller) / 2, ASPECT_GAIN * (wider - taller) / 2
         size = resized(region.width, region.height, scale, aspect, mode)
         return Box.around(center.real, center.imag, *size)
 

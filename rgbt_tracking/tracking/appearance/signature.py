@@ -14,13 +14,13 @@ from rgbt_tracking.tracking.appearance.cameras import Cameras
 from rgbt_tracking.tracking.appearance.modality import ModalityModel
 from rgbt_tracking.tracking.region import Region
 from rgbt_tracking.tracking.scene.viewpoint import Viewpoint
-from rgbt_tracking.tracking.window import cut
+from rgbt_tracking.tracking.window import cut_all
 
 BANDS = 4
 FLANK = BOX // 2  # cells on either side of the box, which show its background
-LIGHTNESS_BINS, CHROMA_BINS, HEAT_BINS = 12, 7, 16
+LEVEL_BINS, CHROMA_BINS = 12, 7
 BACKGROUND_WEIGHT = 3  # a colour that is as common beside the box as in it keeps a quarter
-_COLOR_BINS = LIGHTNESS_BINS + CHROMA_BINS**2
+_COLOR_BINS = LEVEL_BINS + CHROMA_BINS**2
 LENGTH = BANDS * _COLOR_BINS + 1
 
 
@@ -32,7 +32,7 @@ def _votes(places: Image, bins: int) -> Floats:
 
 # The bins are finest for dark and for pale things, as most clothes and vehicles are.
 _LEVELS = np.arange(256) / 256
-_LIGHTNESS, _HEAT = _votes(np.sqrt(_LEVELS), LIGHTNESS_BINS), _votes(_LEVELS, HEAT_BINS)
+_LIGHTNESS, _HEAT = _votes(np.sqrt(_LEVELS), LEVEL_BINS), _votes(_LEVELS, LEVEL_BINS)
 _CHROMA = _votes(0.5 + np.arcsinh(64 * _LEVELS - 32) / 5.25, CHROMA_BINS)
 
 
@@ -42,7 +42,7 @@ _GROUPS = np.append(_PIXELS[:, FLANK:-FLANK], np.delete(_PIXELS, slice(FLANK, -F
 _MIDDLE = np.tile(np.hanning(BOX), BOX // BANDS)  # the middle columns count most
 _WEIGHTS = np.repeat([_MIDDLE / _MIDDLE.sum(), np.full_like(_MIDDLE, 1 / BOX**2)], BANDS, axis=0)
 _WEIGHTS = _WEIGHTS[:, None].astype(np.float32)
-_PARTS = np.repeat(np.eye(2, dtype=np.float32), (LIGHTNESS_BINS, CHROMA_BINS**2), axis=0)
+_PARTS = np.repeat(np.eye(2, dtype=np.float32), (LEVEL_BINS, CHROMA_BINS**2), axis=0)
 _PART_SHARES = _PARTS.T * np.array([[0.6], [0.4]], np.float32)
 
 
@@ -62,17 +62,11 @@ def cut_signatures(
 ) -> Floats:
     """Of boxes in this frame, or in an earlier frame's images."""
     regions, strips = [Region(complex(*box.center), *box[2:], FLANK, 0) for box in boxes], {}
+    images, then = earlier or (cameras.images, None)
     for camera in cameras.consulted:
-        if not (boxes and cameras.weights[camera]):
-            continue
-        if earlier is None:
-            strips[camera] = np.concatenate([cameras.cut(camera, each, 1) for each in regions])
-        elif (image := earlier[0][camera]) is not None:
-            cuts = [
-                cut(image, cameras.viewpoint_of(camera, each, earlier[1]), each, 1)
-                for each in regions
-            ]
-            strips[camera] = np.concatenate(cuts)
+        if boxes and cameras.weights[camera] and (image := images[camera]) is not None:
+            places = [(cameras.viewpoint_of(camera, each, then), each) for each in regions]
+            strips[camera] = cut_all(image, places)
     return signatures_of(strips, modalities, len(boxes))
 
 

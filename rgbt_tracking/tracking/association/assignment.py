@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from rgbt_tracking.algorithms.interface import Floats
 from rgbt_tracking.tracking.association.candidate import Candidate
@@ -42,7 +41,7 @@ def assign(
     camera_shares: Floats,
     weights: Weights,
 ) -> list[Link]:
-    """Every link within reach, of which the best set, one to one, is taken."""
+    """Every link within reach, of which the best are taken, one to one."""
     reaches = [
         (
             each.motion.center,
@@ -61,7 +60,8 @@ def assign(
         return []
     own = [each.signature for each in tracklets] + [each.latest_signature for each in tracklets]
     theirs = np.array([each.signature for each in candidates]).transpose(1, 2, 0)
-    mean, latest = np.split(np.array(own).transpose(1, 0, 2) @ theirs, [len(tracklets)], axis=1)
+    products = np.array(own).transpose(1, 0, 2) @ theirs
+    mean, latest = products[:, : len(tracklets)], products[:, len(tracklets) :]
     apart = distances(mean, camera_shares).tolist()
     # In the camera that sees the most change. A product of 0 is a camera that has no say.
     alike = np.where(latest > 0, np.maximum(mean, latest), 1).min(axis=0).tolist()
@@ -69,7 +69,7 @@ def assign(
         _weighed(tracklets[row], candidates[column], apart[row][column], likely_targets, weights)
         for row, column in pairs
     ]
-    gains = np.zeros((len(tracklets), len(candidates)))
+    gains = {}
     to_neighbour = [math.inf] * len(candidates)  # the closest signature of a known neighbour nearby
     for row, column in pairs:
         if tracklets[row].beside and tracklets[row] not in likely_targets:
@@ -85,11 +85,20 @@ def assign(
         )
         if link.log_odds > LEAST_MATCH and not is_refused:
             seniority = _seniority(link, tracklet in likely_targets) if is_ours else 0
-            gains[row, column] = link.log_odds - LEAST_MATCH + seniority
-    taken = {pair for pair in zip(*linear_sum_assignment(gains, maximize=True)) if gains[pair]}
+            gains[row, column] = link.log_odds + seniority
+    taken = _best_first(gains)
     return [
         link._replace(is_taken=True) if pair in taken else link for pair, link in zip(pairs, links)
     ]
+
+
+def _best_first(gains: Mapping[tuple[int, int], float]) -> set[tuple[int, int]]:
+    """A sure match is never given up so that two poor ones can be made."""
+    columns: dict[int, int] = {}  # by row
+    for row, column in sorted(gains, key=gains.__getitem__, reverse=True):
+        if row not in columns and column not in columns.values():
+            columns[row] = column
+    return set(columns.items())
 
 
 def _seniority(link: Link, is_likely: bool) -> float:

@@ -127,11 +127,12 @@ class Belief:
             if (
                 each is not self.holder
                 and each.is_seen
+                and each.beside < BROKEN
                 and cannot_be_target(
                     each, self.holder, self.expected, self._usual_background, evidence
                 )
             ):
-                each.beside = max(each.beside, BROKEN)
+                each.beside = BROKEN
 
     def _assign(self, candidates: Sequence[Candidate], evidence: Evidence) -> None:
         if not self.settings.loss_detection:
@@ -183,7 +184,8 @@ class Belief:
             ]
 
     def _judge(self, evidence: Evidence) -> None:
-        if seen := [each for each in self.tracklets if each.is_seen]:
+        due = [each for each in self.tracklets if self._is_due(each, evidence)]
+        if seen := [each for each in due if each.is_seen]:
             signatures = [each.signature for each in seen] + [
                 each.latest_signature for each in seen
             ]
@@ -195,18 +197,23 @@ class Belief:
         detecting = self._since_detector < 2 * RECENT
         rivals = sorted([self.holder, *self._rivals()], key=lambda each: -each.log_odds)
         rivals = [each for each in rivals if each.motion.unseen < RECENT and not each.is_bystander]
-        for each in self.tracklets:
-            if each.is_seen or each.number in evidence.sought or each in (self.holder, self.lead):
-                cues = identity_cues(
-                    each, rivals, self.expected, evidence.expected_in_view, detecting
-                )
-                is_holder = each is self.holder
-                goal = (self.weights.holder if is_holder else self.weights.challenger)(cues)
-                if each.is_seen and each.is_unlike:
-                    goal = min(goal, -0.5)  # it is still followed, but gives way to anything likely
-                elapsed, each.since_judged = each.since_judged, 0.0
-                each.log_odds += (goal - each.log_odds) * elapsed / (elapsed + SETTLING_TIME)
-                self.verdicts.append(Verdict(each, each.motion.box, cues, is_holder, elapsed))
+        for each in due:
+            cues = identity_cues(each, rivals, self.expected, evidence.expected_in_view, detecting)
+            is_holder = each is self.holder
+            goal = (self.weights.holder if is_holder else self.weights.challenger)(cues)
+            if each.is_seen and each.is_unlike:
+                goal = min(goal, -0.5)  # it is still followed, but gives way to anything likely
+            elapsed, each.since_judged = each.since_judged, 0.0
+            each.log_odds += (goal - each.log_odds) * elapsed / (elapsed + SETTLING_TIME)
+            self.verdicts.append(Verdict(each, each.motion.box, cues, is_holder, elapsed))
+
+    def _is_due(self, tracklet: Tracklet, evidence: Evidence) -> bool:
+        """While the target is held, a known bystander's odds decide nothing, and can wait."""
+        if tracklet is self.holder or tracklet is self.lead:
+            return True
+        if self.is_confirmed and tracklet.is_bystander and tracklet.since_judged < RECENT:
+            return False
+        return tracklet.is_seen or tracklet.number in evidence.sought
 
     def _rivals(self) -> list[Tracklet]:
         return [

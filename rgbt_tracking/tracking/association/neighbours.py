@@ -18,7 +18,9 @@ def measure_crowding(tracklets: Sequence[Tracklet], other_targets: Sequence[Move
         covers = [
             (share, each.motion.course)
             for each, theirs in things
-            if each is not tracklet and (share := box.share_in(theirs))
+            if -box.width < box.x - theirs.x < theirs.width  # quickly rules out most of a crowd
+            and each is not tracklet
+            and (share := box.share_in(theirs))
         ]
         tracklet.crowding = max((share for share, _ in covers), default=0.0)
         covers += [(box.share_in(theirs), course) for theirs, course in other_targets]

@@ -115,7 +115,8 @@ class Tracklet:
         elapsed = min(self.since_peak, self.since_detection, RECENT)
         rate = elapsed / min(motion.age + RECENT / 10, BROKEN) * (1 - self.crowding) ** 2
         self.signature = blended(self.signature, candidate.signature, min(rate, 1))
-        self.latest_signature, self.is_stale = candidate.signature, candidate.age > RECENT / 2
+        if candidate.peak or not self.is_seen:  # our own sighting is fresher than a detector's
+            self.latest_signature, self.is_stale = candidate.signature, candidate.age > RECENT / 2
         if candidate.peak:
             gain, resize = self._take_peak(candidate, candidate.peak)
         elif candidate.is_network:

@@ -13,7 +13,7 @@ from rgbt_tracking.rig.geometry.attitude import Attitude
 from rgbt_tracking.rig.geometry.registration import Registration
 from rgbt_tracking.rig.pair import Camera, Image, Pair, Size, size_of
 from rgbt_tracking.tracking.scene.alignment import AlignmentCheck
-from rgbt_tracking.tracking.scene.camera_health import SAME_TIME, CameraWatch, View
+from rgbt_tracking.tracking.scene.camera_health import CALM, SAME_TIME, CameraWatch, View
 from rgbt_tracking.tracking.scene.camera_motion import CameraMotion
 from rgbt_tracking.tracking.scene.palette import Palette
 from rgbt_tracking.tracking.scene.turn import Turn, TurnWatch
@@ -61,6 +61,14 @@ class FrameContext:
         """How far the background in the middle of the picture has moved."""
         middle = complex(*self.size) / 2
         return self.motion.to_picture(middle) - middle
+
+    @property
+    def is_upset(self) -> bool:
+        """Whether a sound picture has changed all over, as at a cut or a jolt."""
+        return any(
+            view and view.is_new and view.change > CALM and health is Health.OK
+            for view, health in zip(self.views, self.health)
+        )
 
     @cached_property
     def bounds(self) -> Box:
