@@ -15,7 +15,8 @@ from rgbt_tracking.nodes.runtime.process import (
     use_shared_memory,
 )
 
-_PUBLISH_IMAGES = "tracker_node", "simulator_node"
+# Two publish images. `mavlink_node` must be found at once, or a simulated camera misses its turns.
+_USE_PROFILE = "tracker_node", "simulator_node", "mavlink_node"
 
 
 def run(name: str) -> int:
@@ -28,7 +29,7 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     tune_process()
-    if name in _PUBLISH_IMAGES:
+    if name in _USE_PROFILE:
         use_shared_memory()
     shrink_shared_memory()
     from rgbt_tracking.nodes.runtime.session import ros_session, spin
