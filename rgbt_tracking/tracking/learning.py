@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from functools import partial
 
 from rgbt_tracking.algorithms.interface import Algorithm, Step
@@ -33,12 +34,14 @@ class Learner:
 
     reference: AppearanceModel
     _next_reference: AppearanceModel
-    _steps: list[Step]  # what is left of the last update
 
     def __init__(self, algorithm: Algorithm, cameras: Cameras, box: Box) -> None:
         self.model = AppearanceModel(algorithm)
         self.background = Background()
         self._cameras = cameras
+        # What is left of the last update. Bound methods would keep a stopped target in memory.
+        self._steps: list[Callable[[Learner], None]] = []
+        self._algorithm_steps: list[Step] = []  # these go first
         self._begin(box)
         self._updates, self.frames_left = 1, 0
         self.owner = 0  # the tracklet that the model adapts to
@@ -73,7 +76,8 @@ class Learner:
         )
         if lead.number != self.owner and lead.is_seen and is_proven:
             self.owner, self._next_reference = lead.number, self.reference
-            self.model, self._steps = copy.deepcopy(self.reference), []
+            self.model = copy.deepcopy(self.reference)
+            self._steps, self._algorithm_steps = [], []
         if not self.model.aim(cameras, lead.motion.box):
             return
         peak = next((each for each in peaks if each.candidate.peak is lead.peak), None)
@@ -94,7 +98,7 @@ class Learner:
     def step(self) -> None:
         """Go on with the last update. It is spread over frames, so that they take alike."""
         if self._steps and self._since_update:
-            self._steps.pop(0)()
+            self._take_step()
 
     def study_surroundings(self, belief: Belief, count: int) -> None:
         """Boxes beside the target show how alike mere background is."""
@@ -112,7 +116,7 @@ class Learner:
         self.model.aim(self._cameras, box)
         sample = self.model.begin_update(self._cameras, box)
         self._edges = EdgePull(box, self.model.learn_modalities(sample))
-        self._steps = self.model.teach_algorithm(sample)
+        self._steps, self._algorithm_steps = [], self.model.teach_algorithm(sample)
         self._finish_update()
         self.model.aim(self._cameras, box)
         self.background.remember(self._cameras, box)
@@ -133,18 +137,25 @@ class Learner:
         known = len(self.model.modalities)
         sample = self.model.begin_update(self._cameras, motion.box)
         fitted = motion if settings.likelihood and not is_detected else None
+        is_aged = self._trusted_for > BROKEN
         self._steps = [
-            partial(self._teach_modalities, sample, fitted),
-            partial(self._teach_algorithm, sample),
-            self._age_copies if self._trusted_for > BROKEN else partial(self._look_beside, belief),
+            partial(Learner._teach_modalities, sample=sample, fitted=fitted),
+            partial(Learner._teach_algorithm, sample=sample),
+            Learner._age_copies if is_aged else partial(Learner._look_beside, belief=belief),
         ]
         if len(self.model.modalities) > known:
             self._finish_update()
             self.reference = self._next_reference = copy.deepcopy(self.model)
 
     def _finish_update(self) -> None:
-        while self._steps:
-            self._steps.pop(0)()
+        while self._steps or self._algorithm_steps:
+            self._take_step()
+
+    def _take_step(self) -> None:
+        if self._algorithm_steps:
+            self._algorithm_steps.pop(0)()
+        else:
+            self._steps.pop(0)(self)
 
     def _teach_modalities(self, sample: Sample, fitted: Motion | None) -> None:
         offsets = self.model.learn_modalities(sample)
@@ -152,7 +163,7 @@ class Learner:
             self._edges.resize(fitted, offsets, self._cameras.settings.size)
 
     def _teach_algorithm(self, sample: Sample) -> None:
-        self._steps[:0] = self.model.teach_algorithm(sample)  # its own steps come next
+        self._algorithm_steps = self.model.teach_algorithm(sample)
 
     def _age_copies(self) -> None:
         self.reference, self._next_reference = self._next_reference, copy.deepcopy(self.model)

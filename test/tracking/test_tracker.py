@@ -1,5 +1,6 @@
 """The Python interface, and what it does with bad input."""
 
+import gc
 import math
 import os
 import pickle
@@ -120,6 +121,19 @@ def test_a_copy_taken_in_the_middle_of_an_update_goes_on_alike(frames, algorithm
         twin = pickle.loads(pickle.dumps(tracker))
         boxes = [each.update(*frames[frame], frame / RATE).box for each in (tracker, twin)]
         assert boxes[1] == pytest.approx(boxes[0], abs=0.01)
+
+
+@both_algorithms
+@pytest.mark.parametrize("count", range(4, 10))
+def test_a_stopped_target_is_freed_without_the_garbage_collector(frames, algorithm, count):
+    """That seldom runs on old objects, so a node that starts and stops targets would grow."""
+    tracker = MultiTracker(algorithm)
+    tracker.start(Pair(*frames[0], 0), walk(0))
+    for frame in range(1, count):
+        tracker.update(Pair(*frames[frame], frame / RATE))
+    gc.collect()
+    tracker.stop(1)
+    assert gc.collect() == 0
 
 
 def test_mistakes_are_named(frames):
