@@ -77,7 +77,8 @@ def test_a_frame_that_cannot_be_converted_is_named_and_skipped(tmp_path, caplog)
     write_folders(tmp_path, 3, name="{}.tif")
     cv2.imwrite(str(tmp_path / "thermal" / "2.tif"), np.zeros((240, 320, 3), np.float64))
     assert [pair.thermal is None for pair in Clip(tmp_path).pairs()] == [False, True, False]
-    assert "skipped frame 1" in caplog.text
+    # OpenCV 4.5 refuses the file itself, and later ones only its pixels.
+    assert "skipped frame 1" in caplog.text or "2.tif" in caplog.text
 
 
 def test_a_missing_frame_would_shift_the_pairs(tmp_path):
