@@ -69,8 +69,8 @@ def run_phase(live, scene, indices):
     held = {}
     for stamp_ns in sent.keys() & live.tracks.keys():
         (index, at), (heard, message) = sent[stamp_ns], live.tracks[stamp_ns]
-        track = message.tracks[0]
-        if track.state == Track.TRACKING and overlap(box_of(track), scene.box(index / RATE)) > 0.4:
+        claimed = [box_of(track) for track in message.tracks if track.state == Track.TRACKING]
+        if claimed and overlap(claimed[0], scene.box(index / RATE)) > 0.4:
             held[index - indices[0]] = heard - at
     return held
 
